@@ -1,0 +1,1 @@
+"""The search loops, which know no domain, and the containers they use."""

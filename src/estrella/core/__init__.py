@@ -1,0 +1,1 @@
+"""What every layer shares: problems, results, errors and plain helpers."""

@@ -1,0 +1,1 @@
+"""The driver that runs the loops, and the glue that compiles them."""
