@@ -1,0 +1,1 @@
+"""Distance tables: the one builder and the one store."""

@@ -1,0 +1,50 @@
+"""The time limit and the progress bar of a slow job."""
+
+import math
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+
+class OutOfTimeError(Exception):
+    """The time limit struck while a table was being built or loaded."""
+
+
+@dataclass(frozen=True)
+class Watch:
+    """How a job is supervised.
+
+    Attributes:
+        deadline: When to give up, on the clock of `time.perf_counter`.
+        progress: Whether to draw progress bars on standard error.
+        workers: The number of threads that a build may use; `None` for every core.
+    """
+
+    deadline: float = math.inf
+    progress: bool = False
+    workers: int | None = None
+
+    def seconds_left(self) -> float:
+        """Return the time until the deadline."""
+        return self.deadline - time.perf_counter()
+
+    def check(self) -> None:
+        """Raise `OutOfTimeError` once the deadline has passed."""
+        if self.seconds_left() < 0:
+            raise OutOfTimeError
+
+    @contextmanager
+    def bar(self, title: str, total: int) -> Iterator[Callable[[int], None]]:
+        """Show a progress bar, if one is wanted. Yield the function that moves it."""
+        if not self.progress:
+            yield lambda amount: None
+            return
+        from rich.console import Console
+        from rich.progress import Progress
+
+        console = Console(stderr=True)
+        hidden = not console.is_terminal
+        with Progress(console=console, transient=True, disable=hidden) as bars:
+            task = bars.add_task(title, total=total)
+            yield lambda amount: bars.advance(task, amount)
