@@ -44,7 +44,7 @@ def read_board(
         raise InputError(f"The {what} has no tiles.")
     _check_size(cells, what)
     tiles = _tiles(rows, what)
-    wanted = None if shape is None else _read_shape(shape)
+    wanted = None if shape is None else read_shape(shape)
     found = _flat_shape(cells, wanted, what) if flat else _row_shape(rows, wanted, what)
     if sorted(tiles) != list(range(cells)):
         raise InputError(f"The {what} {_fault(tiles)}.")
@@ -138,7 +138,8 @@ def _tile(cell: Any, what: str) -> int:
     )
 
 
-def _read_shape(shape: Any) -> Shape:
+def read_shape(shape: Any) -> Shape:
+    """Return a shape given as a pair, or as text such as "3x4"."""
     try:
         if isinstance(shape, str) and (match := _SHAPE.fullmatch(shape)):
             rows, columns = map(int, match.groups())

@@ -1,0 +1,95 @@
+"""Answering one question, or each line of a file, in words or in JSON."""
+
+import dataclasses
+import json
+import math
+import re
+from collections.abc import Callable, Iterator, Mapping, Set
+from numbers import Integral, Rational
+from typing import Any, TypeAlias
+
+from estrella.cli.console import ExitStatus, complain, inert
+from estrella.cli.options import Options
+from estrella.core.errors import InputError
+from estrella.core.result import Result
+from estrella.core.table import read_text
+
+Answer: TypeAlias = tuple[Result, list[str]]
+"""A result, and the lines that show it above its verdict."""
+
+_COMMENT = re.compile(r"^\s*#.*|\s#(\s.*)?$")
+_WORST_FIRST = (ExitStatus.BAD_INPUT, ExitStatus.STOPPED, ExitStatus.NO_SOLUTION)
+
+
+def check_source(given: bool, options: Options, what: str) -> None:
+    """Insist that the question comes from the arguments or `--file`, not both."""
+    if given == (options.file is not None):
+        raise InputError(f"Give {what} or --file{', not both' if given else ''}.")
+
+
+def report(answer: Answer, options: Options, line: int | None = None) -> ExitStatus:
+    """Print an answer, and return the exit status that it calls for."""
+    result, lines = answer
+    if options.json:
+        record = {} if line is None else {"line": line}
+        record |= jsonable(_fields(result) | {"stats": _fields(result.stats)})
+        print(json.dumps(record, allow_nan=False), flush=True)
+    else:
+        lines = [*lines, result.verdict(), result.effort()]
+        if line is not None:
+            lines = [f"Line {line}:", *lines, ""]
+        print("\n".join(map(inert, lines)), flush=True)
+    return ExitStatus[result.status.name]
+
+
+def report_each(
+    path: str, answer: Callable[[str], Answer], options: Options
+) -> ExitStatus:
+    """Answer each line of a file, going on past bad ones. Return the worst status."""
+    statuses = set()
+    for number, question in _questions(path):
+        try:
+            answered = answer(question)
+        except Exception as error:
+            complain(error, f"{path}, line {number}: ")
+            statuses.add(ExitStatus.BAD_INPUT)
+        else:
+            statuses.add(report(answered, options, number))
+    if not statuses:
+        raise InputError(f"{path} has no lines to answer.")
+    return next((s for s in _WORST_FIRST if s in statuses), ExitStatus.SOLVED)
+
+
+def jsonable(value: Any) -> Any:
+    """Return `value` in JSON's terms, or as text where JSON has none for it.
+
+    >>> from fractions import Fraction
+    >>> jsonable((math.inf, Fraction(1, 4), frozenset("ba"), 1j))
+    [None, 0.25, ['a', 'b'], '1j']
+    """
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if value is None or isinstance(value, str | Integral):
+        return value
+    if isinstance(value, Rational):
+        return int(value.numerator) if value.denominator == 1 else float(value)
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    if isinstance(value, Mapping):
+        return {str(key): jsonable(item) for key, item in value.items()}
+    if isinstance(value, Set):
+        value = sorted(value, key=repr)
+    if isinstance(value, list | tuple):
+        return [jsonable(item) for item in value]
+    return str(value)
+
+
+def _fields(record: Any) -> dict[str, Any]:
+    return {f.name: getattr(record, f.name) for f in dataclasses.fields(record)}
+
+
+def _questions(path: str) -> Iterator[tuple[int, str]]:
+    for number, line in enumerate(read_text(path).split("\n"), 1):
+        question = _COMMENT.sub("", line).strip()
+        if question.strip(",; \t"):  # A spreadsheet's empty row is all delimiters.
+            yield number, question

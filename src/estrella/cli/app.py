@@ -1,0 +1,41 @@
+"""The list of commands."""
+
+from collections.abc import Sequence
+
+import typer
+
+from estrella.cli.options import with_options
+from estrella.cli.puzzle import puzzle
+from estrella.cli.route import route
+from estrella.cli.solve import solve
+from estrella.core.errors import InputError, did_you_mean
+
+app = typer.Typer(
+    help="Optimal heuristic search: A*, IDA* and SMA*.",
+    add_completion=False,
+    rich_markup_mode=None,  # Plain help starts sooner, and takes no text for markup.
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (puzzle, route, solve):
+    app.command()(with_options(command))
+
+
+def run(args: Sequence[str]) -> int:
+    """Run a command. Typer's own runner would exit with 1, which is "no solution"."""
+    group = typer.main.get_command(app)
+    try:
+        with group.make_context("estrella", list(args) or ["--help"]) as context:
+            return int(group.invoke(context) or 0)
+    except typer.Exit as stop:
+        return stop.exit_code
+    except typer.TyperException as error:
+        raise InputError(_sentence(error)) from None
+
+
+def _sentence(error: typer.TyperException) -> str:
+    if hasattr(error, "possibilities") and hasattr(error, "option_name"):
+        name = error.option_name
+        ending = did_you_mean(name, error.possibilities or ())
+        return f"There is no option {name!r}{ending}"
+    message = error.format_message()
+    return message if message.endswith((".", "?")) else f"{message}."
