@@ -19,7 +19,7 @@ Shape: TypeAlias = tuple[int, int]
 
 MAX_CELLS = 900
 
-_PUNCTUATION = str.maketrans("[(,])_", "   //0")
+_PUNCTUATION = str.maketrans("[(,'\"])_", "     //0")
 _NESTED = re.compile(r"\s*[\[(]\s*[\[(]")
 _SPACED = re.compile(r"\d\s+\d")
 _SHAPE = re.compile(r"\s*(\d{1,9})\s*[x\u00d7*, ]\s*(\d{1,9})\s*", re.IGNORECASE)

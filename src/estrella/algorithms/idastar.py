@@ -1,0 +1,148 @@
+"""Iterative-deepening A*."""
+
+from dataclasses import dataclass
+
+from estrella.algorithms.containers.storage import Storage
+from estrella.algorithms.loop import (
+    EXHAUSTED,
+    FOUND,
+    FULL,
+    NO_NODE,
+    PAUSED,
+    Loop,
+    Node,
+)
+from estrella.algorithms.space import Space
+from estrella.core.costs import Cost, State
+from estrella.core.primitives import append_if, rounding, select
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class NoCycles:
+    """Stands for the states on the path, in a space that needs no cycle check."""
+
+    def __contains__(self, state: State) -> bool:
+        return False
+
+    def __setitem__(self, state: State, node: int) -> None:
+        pass
+
+    def __delitem__(self, state: State) -> None:
+        pass
+
+
+@dataclass(slots=True, eq=False, repr=False, init=False)
+class IDAStar(Loop):
+    """Search depth-first within a bound on f, then raise it to the least f beyond it.
+
+    `nodes` is the current path, and `stack` holds the children that wait beside it.
+    With a `space.batch` above 1, `nodes` holds that many paths at once, which share
+    their beginnings; it is still a stack, since later nodes have later parents.
+    """
+
+    stack: list[Node]
+    children: list[Node]
+    on_path: dict[State, int] | NoCycles
+    thresholds: list[Cost]
+    bound: Cost
+    """The threshold, plus room for rounding."""
+    next_bound: Cost
+    floor: Cost
+    """A cost that no solution is known to beat, so no threshold need be lower."""
+
+    def __init__(
+        self,
+        space: Space,
+        storage: Storage,
+        starts: list[State],
+        max_cost: Cost,
+        floor: Cost = 0,
+    ) -> None:
+        Loop.__init__(self, space, storage, starts, max_cost)
+        self.nodes = storage.vector(storage.node)
+        self.stack = storage.vector(storage.node)
+        roots = [(start, self.zero, NO_NODE, ()) for start in starts]
+        self.children = storage.buffer(storage.node, roots)
+        self.on_path = NoCycles() if space.terminates else storage.index(self.nodes)
+        self.thresholds = storage.vector(storage.cost)
+        # No start is within this bound, so admitting them finds the first threshold.
+        self.bound, self.next_bound = self.zero - 1, self.infinity
+        self.floor = storage.bound(floor)
+
+    def run(self, budget: int, room: int) -> int:
+        space, nodes, stack = self.space, self.nodes, self.stack
+        while True:
+            self.admit_children()
+            if len(stack) == 0:
+                if not self.deepen():
+                    return EXHAUSTED
+                continue
+            state, _, parent, _ = stack[len(stack) - 1]
+            self.backtrack(parent)
+            self.peak_nodes = max(self.peak_nodes, len(nodes) + len(stack))
+            if self.expanded >= budget and not space.is_goal(state):
+                return PAUSED
+            if self.size() >= room:
+                return FULL
+            first = self.descend()
+            for node in range(len(nodes) - 1, first - 1, -1):
+                state, g, _, _ = nodes[node]
+                if space.is_goal(state) and self.accept(node, g):
+                    return FOUND
+                self.expanded += 1
+                for step in space.expand(state):
+                    self.generated += 1
+                    self.children.append((step[0], g + step[1], node, step[2:]))
+
+    def admit_children(self) -> None:
+        """Stack the children that are within the bound, the first of them on top."""
+        children, bound = self.children, self.bound
+        while len(children):
+            state, g, parent, action = children.pop()
+            if state not in self.on_path:
+                state, h = self.space.assess(state, bound - g)
+                f = g + h
+                append_if(self.stack, (state, g, parent, action), f <= bound)
+                beyond = select(f <= bound, self.infinity, f)
+                self.next_bound = min(self.next_bound, beyond)
+
+    def backtrack(self, parent: int) -> None:
+        """Cut the path back to `parent`."""
+        while len(self.nodes) > parent + 1:
+            del self.on_path[self.nodes.pop()[0]]
+
+    def descend(self) -> int:
+        """Move the next batch from the stack to the path; return where it begins."""
+        nodes, stack = self.nodes, self.stack
+        first, count = len(nodes), 1
+        if self.space.batch > 1:
+            allowed = max(1, self.last_expansion - self.expanded)
+            count = min(self.space.batch, len(stack), allowed)
+        for i in range(count):
+            node = stack[len(stack) - count + i]
+            nodes.append(node)
+            self.on_path[node[0]] = first + i
+        for _ in range(count):
+            stack.pop()
+        return first
+
+    def deepen(self) -> bool:
+        """Begin the next iteration, if its threshold is within the ceiling."""
+        threshold = max(self.next_bound, self.floor)
+        if threshold >= self.ceiling:
+            self.least_pruned = min(self.least_pruned, threshold)
+            return False
+        self.thresholds.append(threshold)
+        # Values of f that differ only by rounding share one iteration.
+        self.bound, self.next_bound = threshold + rounding(threshold), self.infinity
+        self.backtrack(NO_NODE)
+        for step in self.starts:
+            self.children.append((step[0], self.zero, NO_NODE, step[2:]))
+        return True
+
+    def size(self) -> int:
+        return len(self.nodes) + len(self.stack) + len(self.thresholds)
+
+    def least_open(self) -> Cost:
+        count = len(self.thresholds)
+        return self.thresholds[count - 1] if count else self.floor

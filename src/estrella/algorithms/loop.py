@@ -1,0 +1,114 @@
+"""What the search loops share: their nodes, their counts and how they pause."""
+
+import math
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+from estrella.algorithms.containers.storage import Storage
+from estrella.algorithms.space import Space
+from estrella.core.costs import Cost, State, Step
+from estrella.core.primitives import ROUNDING, rounding
+
+Node: TypeAlias = tuple[State, Cost, int, tuple[Any, ...]]
+"""A state, its g, its parent's number, and the action that led here, if it has one."""
+
+NO_NODE = -1
+
+# Why `run` returned.
+PAUSED = 0
+"""The budget of expansions is spent."""
+FULL = 1
+"""The containers have no more room."""
+FOUND = 2
+"""`goal` is the number of a goal's node."""
+EXHAUSTED = 3
+"""Nothing is left to search."""
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class Loop:
+    """A search that runs for a while and returns, with its whole state in its fields.
+
+    `run` and what it calls are compiled as they stand. The other methods are for the
+    driver, between runs.
+    """
+
+    space: Space
+    starts: list[Step]
+    nodes: list[Node]
+    zero: Cost
+    infinity: Cost
+    max_cost: Cost
+    ceiling: Cost
+    """A node is pruned if its f is this or more."""
+    least_pruned: Cost
+    goal: int
+    expanded: int
+    generated: int
+    reopened: int
+    peak_nodes: int
+    last_expansion: int
+    """The count of expansions that the user's limit forbids passing."""
+
+    def __init__(
+        self, space: Space, storage: Storage, starts: list[State], max_cost: Cost
+    ) -> None:
+        self.space = space
+        self.zero, self.infinity = storage.zero, storage.infinity
+        self.starts = storage.buffer(storage.step, [(s, self.zero) for s in starts])
+        self.max_cost = storage.bound(max_cost)
+        # A sum g + h may round to just above a solution that costs exactly max_cost.
+        above = math.nextafter(max_cost * (1 + ROUNDING), math.inf)
+        self.ceiling = storage.ceiling(above)
+        self.least_pruned = self.infinity
+        self.goal = NO_NODE
+        self.expanded = self.generated = self.reopened = self.peak_nodes = 0
+        self.last_expansion = 0
+
+    def run(self, budget: int, room: int) -> int:
+        """Search until `expanded` reaches `budget` or `size` `room`; say what ended it.
+
+        The last expansion may overfill the room by one batch of children.
+        """
+        raise NotImplementedError
+
+    def size(self) -> int:
+        """Count the nodes held."""
+        return len(self.nodes)
+
+    def most_held(self) -> int:
+        """Return the most nodes that were held at once."""
+        return self.peak_nodes
+
+    def accept(self, node: int, g: Cost) -> bool:
+        """Take a goal's node as the answer, unless rounding let it past the ceiling."""
+        if g > self.max_cost:
+            self.least_pruned = min(self.least_pruned, g)
+            return False
+        self.goal = node
+        return True
+
+    def noise(self, g: Cost) -> Cost:
+        """Return how much cheaper than `g` a path must be to count as cheaper.
+
+        Searching again for a gain that is only rounding can take exponential time.
+        But under a `max_cost`, the last bit can decide whether there is a solution.
+        """
+        return rounding(g) if self.max_cost == self.infinity else self.zero
+
+    def settle_for(self, room: int) -> int:
+        """Learn that `room` will not grow, and return what is needed to go on in it."""
+        return room
+
+    def least_open(self) -> Cost:
+        """Return a bound on the solutions that were not pruned, if h is admissible."""
+        raise NotImplementedError
+
+    def solution(self) -> list[Node]:
+        """Return the nodes from a start to the goal that was found."""
+        path, number = [], self.goal
+        while number != NO_NODE:
+            node = self.nodes[number]
+            path.append(node)
+            number = node[2]
+        return path[::-1]

@@ -1,0 +1,319 @@
+"""Simplified memory-bounded A*."""
+
+from dataclasses import dataclass
+
+from estrella.algorithms.containers.heap import Heap
+from estrella.algorithms.containers.index import fingerprint
+from estrella.algorithms.containers.lists import END, SortedLists
+from estrella.algorithms.containers.storage import Records, Storage
+from estrella.algorithms.loop import (
+    EXHAUSTED,
+    FOUND,
+    FULL,
+    NO_NODE,
+    PAUSED,
+    Loop,
+    Node,
+)
+from estrella.algorithms.space import Space
+from estrella.core.costs import Cost, State, Step
+from estrella.core.primitives import out_of_line
+
+ROOT = 0
+"""The parent of the starts. It holds no state, so it does not count as a node."""
+
+ALL_BORN = -1
+
+AS_MANY_AS_FIT = 1 << 62
+"""The `max_nodes` of a search that has not yet met its memory limit."""
+
+
+class Record:
+    """The part of a node that changes."""
+
+    __slots__ = (  # noqa: RUF023
+        "f",  # The least f among its successors that are not in memory.
+        "serial",  # When it was added.
+        "depth",
+        "rank",  # Which of its parent's successors it is.
+        "unborn",  # The rank of its next new successor, or ALL_BORN.
+        "forgotten",  # A list of the (f, rank) of its dropped successors.
+        "children",  # How many of its successors are in memory.
+        "twin",  # The next node of the same state.
+    )
+    f: Cost
+    serial: int
+    depth: int
+    rank: int
+    unborn: int
+    forgotten: int
+    children: int
+    twin: int
+
+
+@dataclass(slots=True, eq=False, repr=False, init=False)
+class SMAStar(Loop):
+    """A* that holds at most `max_nodes` nodes, and so paths of one step fewer.
+
+    It takes the deepest node of least f and generates one successor. To make room it
+    drops the shallowest leaf of highest f, whose parent remembers that f. Values are
+    backed up only then: while a child is in memory, it speaks for itself, and
+    telling all its ancestors would cost O(depth) instead of O(log max_nodes).
+    """
+
+    max_nodes: int
+    records: Records[Record]
+    reached: dict[State, int]
+    """The first node in each state's chain of twins."""
+    best: Heap
+    leaves: Heap
+    """The same order as `best`, reversed."""
+    forgotten: SortedLists
+    forgotten_per_node: int
+    free: list[int]
+    children: list[Step]
+    children_of: int
+    added: int
+    least_too_deep: Cost
+    """The least f of a node that was cut off because no longer path fits."""
+    depth_matters: bool
+    depth_was_ignored: bool
+
+    def __init__(
+        self,
+        space: Space,
+        storage: Storage,
+        starts: list[State],
+        max_cost: Cost,
+        max_nodes: int,
+        forgotten_per_node: int,
+    ) -> None:
+        Loop.__init__(self, space, storage, starts, max_cost)
+        cost = storage.cost
+        self.max_nodes = max_nodes
+        self.nodes = storage.vector((storage.state, cost, "i4", storage.arrival))
+        self.records = storage.records(Record, (cost, "i8", *["i4"] * 6))
+        self.reached = storage.index(self.nodes)
+        self.best = storage.heap((cost, "i4", "i8", "i4"))
+        self.leaves = storage.heap((cost, "i4", "i8", "i4"))
+        cells = storage.vector(((cost, "i4"), "i4"), forgotten_per_node)
+        self.forgotten, self.forgotten_per_node = SortedLists(cells), forgotten_per_node
+        self.free = storage.vector("i4")
+        self.children, self.children_of = storage.buffer(storage.step), NO_NODE
+        self.added, self.least_too_deep = 0, self.infinity
+        self.depth_matters = self.depth_was_ignored = False
+
+    def run(self, budget: int, room: int) -> int:
+        if len(self.nodes) == 0:
+            self.plant_root()
+        while True:
+            f, _, _, node = self.best.top()
+            if f >= self.infinity:
+                return EXHAUSTED
+            state, g, _, _ = self.nodes[node]
+            is_new = node != ROOT and self.records[node].unborn == 0
+            if is_new and self.space.is_goal(state) and self.accept(node, g):
+                return FOUND
+            if is_new and self.expanded >= budget:
+                return PAUSED
+            if self.size() >= room:
+                return FULL
+            self.expanded += is_new
+            self.generate_next(node, f)
+            if self.depth_matters and self.depth_was_ignored:
+                self.start_over()
+
+    def generate_next(self, parent: int, f_parent: Cost) -> None:
+        """Generate the next new successor, or else the best forgotten one."""
+        record, children = self.records[parent], self.children
+        self.expand(parent)
+        rank = record.unborn
+        if rank == ALL_BORN:
+            _, rank = self.forgotten.first(record.forgotten)
+            record.forgotten = self.forgotten.rest(record.forgotten)
+        else:
+            record.unborn = rank + 1 if rank + 1 < len(children) else ALL_BORN
+        self.update(parent)
+        if rank < len(children):
+            self.generated += parent != ROOT
+            self.consider(children[rank], parent, rank, f_parent)
+
+    def expand(self, node: int) -> None:
+        """Put the steps from `node` in `children`, unless they are still there."""
+        if node != self.children_of:
+            self.children.clear()
+            if node == ROOT:
+                self.children.extend(self.starts)
+            else:
+                self.children.extend(self.space.expand(self.nodes[node][0]))
+            self.children_of = node
+
+    def consider(self, step: Step, parent: int, rank: int, f_parent: Cost) -> None:
+        """Add the node that `step` leads to, unless it is needless."""
+        state, g = step[0], self.nodes[parent][1] + step[1]
+        if self.is_repeat(step, g, parent, rank):
+            return
+        f = max(f_parent, g + self.space.estimate(state))
+        if f >= self.ceiling:
+            self.least_pruned = min(self.least_pruned, f)
+            return
+        at_depth_limit = self.records[parent].depth + 2 >= self.max_nodes
+        if at_depth_limit and not (self.space.is_goal(state) and g <= self.max_cost):
+            self.least_too_deep = min(self.least_too_deep, f)
+            self.depth_matters, f = True, self.infinity
+        self.count_child(parent, 1)
+        if len(self.best) > self.max_nodes:
+            self.drop_worst_leaf()
+        node = self.add((state, g, parent, step[1:]), f, rank)
+        self.records[node].twin = self.reached.get(state, NO_NODE)
+        self.reached[state] = node
+
+    def is_repeat(self, step: Step, g: Cost, parent: int, rank: int) -> bool:
+        """Say whether a node in memory is as good; retire those that are worse."""
+        depth, noise = self.records[parent].depth + 1, self.noise(g)
+        twin = self.reached.get(step[0], NO_NODE)
+        while twin != NO_NODE:
+            dearer, deeper = g - self.nodes[twin][1], depth - self.records[twin].depth
+            if abs(dearer) <= noise and deeper == 0:
+                if self.settle_tie(twin, step, parent, rank):
+                    return True
+            elif self.outweighs(dearer, deeper, noise):
+                return True
+            elif self.outweighs(-dearer, -deeper, noise):
+                self.retire(twin)
+            twin = self.records[twin].twin
+        return False
+
+    def outweighs(self, dearer: Cost, deeper: int, noise: Cost) -> bool:
+        """Say whether a path that is so much dearer and deeper than another is needless.
+
+        A dearer but shallower path may be the only one that fits in memory. Keeping
+        all of those is slow, so they are kept only once some path has not fitted.
+        """
+        if dearer >= -noise and deeper >= 0:
+            return True
+        if dearer > noise and not self.depth_matters:
+            self.depth_was_ignored = True
+            return True
+        return False
+
+    def settle_tie(self, twin: int, step: Step, parent: int, rank: int) -> bool:
+        """Let one node serve two equal paths, under the parent that a fixed order picks.
+
+        "First come" is no fixed order once nodes are forgotten: two equal paths could
+        each be given up for the other, and both be lost.
+        """
+        state, g, old_parent, _ = self.nodes[twin]
+        if old_parent == parent:
+            return True
+        old = fingerprint(self.nodes[old_parent][0])
+        new = fingerprint(self.nodes[parent][0])
+        if new < old:
+            self.nodes[twin] = (state, g, parent, step[1:])
+            self.records[twin].rank = rank
+            self.count_child(parent, 1)
+            self.count_child(old_parent, -1)
+        return bool(new != old)
+
+    def add(self, entry: Node, f: Cost, rank: int) -> int:
+        if len(self.free):
+            node = self.free.pop()
+            self.nodes[node] = entry
+        else:
+            node = len(self.nodes)
+            self.nodes.append(entry)
+            self.records.append_blank()
+            self.peak_nodes = node
+        self.added += 1
+        record = self.records[node]
+        record.depth = -1 if node == ROOT else self.records[entry[2]].depth + 1
+        record.f, record.serial, record.rank = f, self.added, rank
+        record.unborn, record.forgotten, record.children = 0, END, 0
+        self.update(node)
+        return node
+
+    @out_of_line
+    def drop_worst_leaf(self) -> None:
+        node = self.leaves.top()[3]
+        record, parent = self.records[node], self.nodes[node][2]
+        self.best.remove(node)
+        self.leaves.remove(node)
+        self.unchain(node)
+        self.forgotten.clear(record.forgotten)
+        self.free.append(node)
+        if node == self.children_of:
+            self.children_of = NO_NODE
+        if record.f < self.infinity:
+            above, memory = self.records[parent], (record.f, record.rank)
+            above.forgotten = self.forgotten.insert(above.forgotten, memory)
+        self.count_child(parent, -1)
+
+    def unchain(self, node: int) -> None:
+        state, after = self.nodes[node][0], self.records[node].twin
+        twin = self.reached.get(state, NO_NODE)
+        if twin != node:
+            while self.records[twin].twin != node:
+                twin = self.records[twin].twin
+            self.records[twin].twin = after
+        elif after != NO_NODE:
+            self.reached[state] = after
+        else:
+            del self.reached[state]
+
+    def retire(self, node: int) -> None:
+        """Give up the successors of `node` that are not in memory."""
+        record = self.records[node]
+        self.forgotten.clear(record.forgotten)
+        record.unborn, record.forgotten = ALL_BORN, END
+        self.update(node)
+
+    def count_child(self, node: int, change: int) -> None:
+        self.records[node].children += change
+        self.update(node)
+
+    @out_of_line
+    def update(self, node: int) -> None:
+        """Bring the f of `node`, and its places in the heaps, up to date."""
+        record = self.records[node]
+        if record.unborn == ALL_BORN:
+            record.f = self.infinity
+            if record.forgotten != END:
+                record.f = self.forgotten.first(record.forgotten)[0]
+        self.best.put((record.f, -record.depth, record.serial, node))
+        if record.children == 0 and node != ROOT:
+            self.leaves.put((-record.f, record.depth, -record.serial, node))
+        else:
+            self.leaves.remove(node)
+
+    def plant_root(self) -> None:
+        step = self.starts[0]
+        self.add((step[0], self.zero, NO_NODE, step[1:]), self.zero, 0)
+
+    def start_over(self) -> None:
+        while len(self.leaves):
+            self.drop_worst_leaf()
+        self.retire(ROOT)
+        self.records[ROOT].unborn, self.records[ROOT].f = 0, self.zero
+        self.update(ROOT)
+        self.depth_was_ignored = False
+
+    def size(self) -> int:
+        return max(len(self.nodes), len(self.forgotten) // self.forgotten_per_node)
+
+    def settle_for(self, room: int) -> int:
+        if self.max_nodes != AS_MANY_AS_FIT:
+            return room
+        # One more than are held, so that none of them is at the depth limit.
+        self.max_nodes = len(self.nodes)
+        return self.max_nodes + 2
+
+    def least_open(self) -> Cost:
+        return min(self.best.top()[0], self.least_too_deep) if self.nodes else 0
+
+    def solution(self) -> list[Node]:
+        # A node that changed parents kept its g, which may be off by a rounding.
+        path, g = [], self.zero
+        for state, _, parent, (cost, *action) in Loop.solution(self)[1:]:
+            g += cost
+            path.append((state, g, parent, tuple(action)))
+        return path

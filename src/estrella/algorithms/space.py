@@ -1,0 +1,50 @@
+"""What a loop needs to know about a domain."""
+
+from collections.abc import Iterable
+
+from estrella.core.costs import Cost, State, Step
+
+
+class Space:
+    """The states, steps and estimates that a loop searches.
+
+    A space that is compiled is a dataclass of numbers and arrays. Its states are
+    tuples of integers, which may be nested, and its steps are `(state, cost)`.
+    Costs and estimates are never negative or NaN; the loops do not check.
+    """
+
+    __slots__ = ()
+
+    branching = 8
+    """The most steps that one state has. Compiled buffers are sized by it."""
+
+    batch = 1
+    """How many nodes IDA* expands before it asks for their children's estimates.
+
+    More keep more table lookups in flight. Only a space that `terminates` may.
+    """
+
+    terminates = False
+    """Whether IDA* can skip its cycle check: a goal is in reach, and costs are > 0."""
+
+    def expand(self, state: State) -> Iterable[Step]:
+        """Give the steps from `state`, always in the same order.
+
+        This is the place to prefetch what the children's estimates will read.
+        """
+        raise NotImplementedError
+
+    def is_goal(self, state: State) -> bool:
+        raise NotImplementedError
+
+    def estimate(self, state: State) -> Cost:
+        """Return h, the estimate of the cost left."""
+        raise NotImplementedError
+
+    def assess(self, state: State, slack: Cost) -> tuple[State, Cost]:
+        """Return a child with any context that it carries filled in, and its h.
+
+        IDA* calls this in place of `estimate`. It cuts the child off if h > slack,
+        so any admissible h above the slack will do, however early it is found.
+        """
+        return state, self.estimate(state)

@@ -1,0 +1,148 @@
+"""The search functions."""
+
+import dataclasses
+from typing import Unpack
+
+from estrella.algorithms.best_first import BestFirst
+from estrella.algorithms.loop import EXHAUSTED, FULL
+from estrella.core.costs import Cost, State
+from estrella.core.errors import LimitError, refuse_unknown
+from estrella.core.problem import Problem
+from estrella.core.result import Result
+from estrella.core.sizes import parse_size
+from estrella.engine import methods
+from estrella.engine.attempt import require_problem
+from estrella.engine.budget import Budget, Limits
+from estrella.engine.domain import Domain
+from estrella.engine.driver import Driver
+from estrella.engine.encoding import Purpose
+from estrella.engine.plans import general_plan
+from estrella.engine.search import Search
+
+_SOLVE_OPTIONS = ["optimal", "table_limit", "workers", *Limits.__annotations__]
+
+
+def solve(
+    problem: Problem,
+    *,
+    optimal: bool = True,
+    table_limit: int | str | None = None,
+    workers: int | None = None,
+    **limits: Unpack[Limits],
+) -> Result:
+    """Find a cheapest path by the method that suits the problem best.
+
+    Args:
+        problem: Any problem.
+        optimal: False asks for a good answer at once, with a lower bound.
+        table_limit: The most memory that a puzzle's tables may take.
+        workers: The number of threads, which must be 1.
+        limits: `max_cost`, `max_expansions`, `time_limit`, `memory_limit`, `progress`.
+
+    >>> import estrella as es
+    >>> result = es.solve(es.Problem(1, neighbors=lambda n: [n + 1, 2 * n], goal=100))
+    >>> result.cost, result.optimal
+    (8, True)
+    """
+    require_problem(problem)
+    refuse_unknown(limits, _SOLVE_OPTIONS)
+    methods.one_thread(workers)
+    tables = None if table_limit is None else parse_size(table_limit, "table_limit")
+    with Budget(limits) as budget:
+        if isinstance(problem, Domain):
+            return budget.finish(problem.plan(budget, optimal, tables))
+        return budget.finish(general_plan(problem, budget, optimal))
+
+
+def astar(problem: Problem, weight: Cost = 1.0, **limits: Unpack[Limits]) -> Result:
+    """Expand the node of least g + weight * h, until it is a goal.
+
+    With an admissible heuristic, consistent or not, the path is a cheapest one. With
+    a weight above 1 it is found sooner, and costs at most that many times as much.
+
+    >>> import estrella as es
+    >>> roads = {"A": [("B", 1), ("C", 5)], "B": [("C", 2)], "C": []}
+    >>> es.astar(es.Problem("A", roads.get, goal="C")).path
+    ['A', 'B', 'C']
+    """
+    return Search(problem, "astar", weight=weight, **limits).run()
+
+
+def uniform_cost(problem: Problem, **limits: Unpack[Limits]) -> Result:
+    """Expand the node of least g. It is optimal, and never calls the heuristic.
+
+    >>> import estrella as es
+    >>> es.uniform_cost(es.Problem(0, lambda n: [(n + 1, 2), (n + 3, 5)], goal=4)).cost
+    7
+    """
+    return Search(problem, "uniform_cost", **limits).run()
+
+
+def greedy(problem: Problem, **limits: Unpack[Limits]) -> Result:
+    """Expand the node of least h. It is quick, and its path may cost any amount.
+
+    >>> import estrella as es
+    >>> roads = {"A": [("B", 1), ("C", 5)], "B": [("C", 2)], "C": []}
+    >>> guess = {"A": 3, "B": 2, "C": 0}
+    >>> es.greedy(es.Problem("A", roads.get, goal="C", heuristic=guess)).cost
+    5
+    """
+    return Search(problem, "greedy", **limits).run()
+
+
+def idastar(
+    problem: Problem, *, workers: int | None = None, **limits: Unpack[Limits]
+) -> Result:
+    """Search depth-first within a rising bound on f, in memory linear in the depth.
+
+    It is optimal with an admissible heuristic. It suits spaces where few paths meet
+    and costs take few values.
+
+    >>> import estrella as es
+    >>> problem = es.Problem(1, neighbors=lambda n: [n + 1, 2 * n], goal=5)
+    >>> es.idastar(problem).stats.thresholds
+    [0, 1, 2, 3]
+    """
+    return Search(problem, "idastar", workers=workers, **limits).run()
+
+
+def smastar(
+    problem: Problem, max_nodes: int | None = None, **limits: Unpack[Limits]
+) -> Result:
+    """Find the cheapest path of fewer than `max_nodes` steps, holding that many nodes.
+
+    By default it holds as many as `memory_limit` allows. The successors of a state
+    must come in the same order each time.
+
+    >>> import estrella as es
+    >>> roads = {"A": [("B", 1), ("C", 5)], "B": [("C", 2)], "C": []}
+    >>> result = es.smastar(es.Problem("A", roads.get, goal="C"), max_nodes=2)
+    >>> result.path, result.optimal
+    (['A', 'C'], False)
+    """
+    return Search(problem, "smastar", max_nodes=max_nodes, **limits).run()
+
+
+def distances(problem: Problem, **limits: Unpack[Limits]) -> dict[State, Cost]:
+    """Return the least cost from the start to each state within `max_cost`.
+
+    The goal and the heuristic play no part.
+
+    Raises:
+        LimitError: Another limit struck first.
+
+    >>> import estrella as es
+    >>> es.distances(es.Problem(0, lambda n: [(n + 1, 2)]), max_cost=4)
+    {0: 0, 1: 2, 2: 4}
+    """
+    require_problem(problem)
+    method = dataclasses.replace(methods.uniform_cost(problem), purpose=Purpose.EXPLORE)
+    with Budget(limits) as budget:
+        driver = Driver(problem, method, budget.max_cost)
+        driver.proceed(budget)
+    if driver.outcome != EXHAUSTED:
+        reason = budget.out_of_memory() if driver.outcome == FULL else budget.spent()
+        raise LimitError(f"{reason} Some distances are still unknown.")
+    loop, encoding = driver.run.loop, driver.run.encoding
+    assert isinstance(loop, BestFirst)
+    return {encoding.decode(s): encoding.decode_cost(g) for s, g in loop.distances()}

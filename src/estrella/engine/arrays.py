@@ -1,0 +1,143 @@
+"""The storage of compiled searches: containers in NumPy arrays."""
+
+import functools
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from estrella.algorithms.containers.frontier import TAIL_BITS, Frontier
+from estrella.algorithms.containers.heap import Heap, Unplaced
+from estrella.algorithms.containers.index import Index, Rehash
+from estrella.algorithms.containers.storage import Allowance, Layout
+from estrella.algorithms.containers.vector import Vector
+from estrella.core.costs import Cost, State
+from estrella.engine.encoding import Encoding
+from estrella.engine.jit import kernel
+
+MAX_NODES = 1_200_000_000
+"""Node numbers are 32 bits, and an index has at most 2**31 slots."""
+
+_FIRST_ROOM = 1024
+_SLOTS_PER_NODE = 1.6
+_REHASH_STRETCH = 1 << 21  # A few milliseconds, so that Ctrl-C gets through.
+
+
+def layout_of(state: State) -> Layout:
+    """Return the layout of a tuple of integers, which may be nested."""
+    return tuple(map(layout_of, state)) if isinstance(state, tuple) else "i8"
+
+
+@functools.cache
+def dtype_of(layout: Layout) -> np.dtype[Any]:
+    """Return the NumPy type that holds a layout, with no padding."""
+    if not isinstance(layout, tuple):
+        return np.dtype(layout)
+    return np.dtype([(f"f{i}", dtype_of(part)) for i, part in enumerate(layout)])
+
+
+def array_of(items: list[Any]) -> Any:
+    """Return a list of numbers, or of tuples of integers, as compiled code reads it."""
+    if items and isinstance(items[0], tuple):
+        return np.array(items, dtype_of(layout_of(items[0])))
+    return np.array(items)
+
+
+class Arrays:
+    """Makes containers in arrays, and grows them between a loop's runs.
+
+    Vectors start small, then reserve all that the memory limit allows. The system
+    backs only the pages that are touched, so they are never copied again.
+    """
+
+    def __init__(self, encoding: Encoding) -> None:
+        self._integer = encoding.cost_type is int
+        self._largest = encoding.largest_cost
+        self.zero: Cost = encoding.cost_type()
+        self.infinity: Cost = (1 << 63) - 1 if self._integer else math.inf
+        self.state = layout_of(encoding.starts[0])
+        self.cost = "i8" if self._integer else "f8"
+        self.step, self.arrival = (self.state, self.cost), (self.cost,)
+        self.node = (self.state, self.cost, "i4", ())
+        space = encoding.space
+        self._slack = space.branching * space.batch + len(encoding.starts) + 2
+        self._capacity = _FIRST_ROOM
+        self._vectors: list[tuple[Vector, int]] = []
+        self._indexes: list[Index] = []
+
+    def vector(self, layout: Layout, per_node: int = 1) -> Vector:
+        length = (self._capacity + self._slack) * per_node
+        vector = Vector(np.empty(length, dtype_of(layout)))
+        self._vectors.append((vector, per_node))
+        return vector
+
+    def buffer(self, layout: Layout, items: Sequence[Any] = ()) -> Vector:
+        vector = Vector(np.empty(self._slack, dtype_of(layout)))
+        vector.extend(items)
+        return vector
+
+    def records(self, kind: Any, layouts: Sequence[Layout]) -> Vector:
+        fields = np.dtype(list(zip(kind.__slots__, layouts, strict=True)), align=True)
+        return self.vector(np.dtype((np.record, fields)))
+
+    def index(self, nodes: Vector) -> Index:
+        self._indexes.append(Index(self._slots(_FIRST_ROOM), nodes))
+        self._rehash = kernel(Rehash.run, Rehash(self._slots(0), self._slots(0)), 0, 0)
+        return self._indexes[-1]
+
+    def frontier(self, priority: type, nodes: Vector) -> Frontier:
+        entry = ("i8" if priority is int else "f8", self.cost, "i4")
+        tails = np.zeros(1 << TAIL_BITS, dtype_of(entry))
+        tails["f0"] = -1  # No entry has this priority.
+        heads = Heap(self.vector(entry), Unplaced())  # type: ignore[arg-type]
+        return Frontier(heads, self.vector("i4"), tails, nodes)
+
+    def heap(self, layout: Layout) -> Heap:
+        return Heap(self.vector(layout), self.vector("i4"))  # type: ignore[arg-type]
+
+    def bound(self, cost: Cost) -> Cost:
+        if self._integer:
+            return math.floor(min(cost, self.infinity))
+        return float(cost)
+
+    def ceiling(self, cost: Cost) -> Cost:
+        cost = min(cost, self._largest)
+        return math.ceil(cost) if self._integer else float(cost)
+
+    def weights(self, weights: tuple[Cost, Cost]) -> tuple[Cost, Cost]:
+        # Multiplying an integer cost by more than 1 could overflow.
+        kind = int if all(weight in (0, 1) for weight in weights) else float
+        return kind(weights[0]), kind(weights[1])
+
+    def grow(self, room: int, memory: Allowance) -> int:
+        each = sum(v.items.itemsize * per_node for v, per_node in self._vectors)
+        # While it is rehashed, an index holds both of its tables.
+        each += math.ceil(len(self._indexes) * 2 * 8 * _SLOTS_PER_NODE)
+        wanted = max(_FIRST_ROOM, room * (8 if room < 1 << 16 else 2))
+        most = min(memory(room * each, wanted * each) // each, MAX_NODES)
+        if min(wanted, most) > self._capacity:
+            self._reserve(most)
+        room = min(wanted, most)
+        for index in self._indexes:
+            if room > _FIRST_ROOM:
+                self._spread(index, room)
+        return room
+
+    def _slots(self, room: int) -> Any:
+        return np.zeros(int((room + self._slack) * _SLOTS_PER_NODE), np.int64)
+
+    def _reserve(self, capacity: int) -> None:
+        for vector, per_node in self._vectors:
+            items = np.empty((capacity + self._slack) * per_node, vector.items.dtype)
+            used = vector.items[: vector.size].view(np.uint8)
+            items.view(np.uint8)[: len(used)] = used
+            vector.items = items
+        self._capacity = capacity
+
+    def _spread(self, index: Index, room: int) -> None:
+        move = Rehash(index.slots, self._slots(room))
+        if len(move.new) > len(move.old):
+            for start in range(0, len(move.old), _REHASH_STRETCH):
+                self._rehash(move, start, min(start + _REHASH_STRETCH, len(move.old)))
+            index.slots = move.new

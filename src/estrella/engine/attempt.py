@@ -1,0 +1,134 @@
+"""What a search's outcome proves, and so what its result may claim."""
+
+import dataclasses
+import math
+import sys
+import traceback
+import warnings
+from itertools import takewhile
+
+from estrella.algorithms.loop import EXHAUSTED, FOUND, FULL
+from estrella.algorithms.smastar import SMAStar
+from estrella.core.errors import (
+    HeuristicWarning,
+    InputError,
+    brief,
+)
+from estrella.core.problem import Problem, no_goal, no_heuristic
+from estrella.core.result import Result, Stats, Status, count, show
+from estrella.engine.budget import Budget
+from estrella.engine.domain import Domain
+from estrella.engine.driver import Driver
+from estrella.engine.encoding import Purpose, Route
+from estrella.engine.evidence import overestimate
+from estrella.engine.methods import Method
+
+
+def require_problem(problem: object) -> None:
+    if not isinstance(problem, Problem):
+        raise InputError(
+            f"Expected a problem, such as Problem(...), not {brief(problem)}."
+        )
+
+
+class Attempt:
+    """A driver, and the judge of what its outcome proves."""
+
+    def __init__(self, problem: Problem, method: Method) -> None:
+        if problem.is_goal is no_goal:
+            raise InputError("The problem needs goal=, goals= or is_goal=.")
+        self.problem, self.method = problem, method
+        self.driver: Driver | None = None
+        self._informed_work: Stats | None = None
+
+    @property
+    def out_of_memory(self) -> bool:
+        return self.driver is not None and self.driver.outcome == FULL
+
+    def proceed(self, budget: Budget, patience: float = math.inf) -> Result:
+        """Search on within `budget`, for at most `patience` seconds.
+
+        The result's `stats` include `budget.earlier`. To go on with another attempt,
+        set that to them.
+        """
+        problem = self.problem
+        if isinstance(problem, Domain) and (reason := problem.obstacle()):
+            stats = Stats(self.method.name, lower_bound=math.inf)
+            return Result(Status.NO_SOLUTION, stats, reason, lower_bound=math.inf)
+        if self.driver is None or self.driver.max_cost != budget.max_cost:
+            self.driver = Driver(problem, self.method, budget.max_cost)
+            self._informed_work = None
+        driver = self.driver
+        driver.proceed(budget, patience)
+        route = None
+        if driver.outcome == FOUND:
+            route = driver.run.encoding.route(driver.run.loop.solution())
+        stats = driver.stats(self._informed_work or budget.earlier)
+        assumes = self._uses_own_heuristic(driver)
+        trusted = not assumes or self._heuristic_holds(route)
+        if not trusted:
+            stats.lower_bound = 0
+            if driver.outcome == EXHAUSTED:
+                return self._proceed_blind(budget, stats)
+        result = _result(driver, budget, route, stats, trusted)
+        result.assumes_admissible = assumes and trusted
+        return result
+
+    def _uses_own_heuristic(self, driver: Driver) -> bool:
+        problem = self.problem
+        if not driver.method.purpose.informed or problem.heuristic is no_heuristic:
+            return False
+        return problem.own_heuristic if isinstance(problem, Domain) else True
+
+    def _heuristic_holds(self, route: Route | None) -> bool:
+        if not self.problem.admissible:
+            return False
+        if fault := overestimate(self.problem, route):
+            warnings.warn(fault, HeuristicWarning, stacklevel=_callers_level())
+        return not fault
+
+    def _proceed_blind(self, budget: Budget, stats: Stats) -> Result:
+        """Search again without a heuristic that may have pruned every solution."""
+        blind = dataclasses.replace(self.method, purpose=Purpose.BLIND)
+        self.driver = Driver(self.problem, blind, budget.max_cost)
+        self._informed_work = stats
+        return self.proceed(budget)
+
+
+def _callers_level() -> int:
+    """Return the `stacklevel` of the first frame outside this package."""
+    frames = traceback.walk_stack(sys._getframe(1))
+    packages = (frame.f_globals.get("__package__") or "" for frame, _ in frames)
+    return 1 + sum(1 for _ in takewhile(lambda p: p.startswith("estrella"), packages))
+
+
+def _result(
+    driver: Driver, budget: Budget, route: Route | None, stats: Stats, trusted: bool
+) -> Result:
+    loop = driver.run.loop
+    too_deep = math.inf
+    if isinstance(loop, SMAStar):
+        too_deep = driver.run.cost(loop.least_too_deep)
+    if route:
+        cost = route.g[-1]
+        optimal = (
+            trusted and driver.method.exact and cost <= too_deep + loop.noise(cost)
+        )
+        stats.lower_bound = cost if optimal else min(cost, stats.lower_bound)
+        found = {"path": route.path, "actions": route.actions, "cost": cost}
+        result = Result(Status.SOLVED, stats, optimal=optimal, **found)
+    elif driver.outcome == FULL:
+        result = Result(Status.STOPPED, stats, budget.out_of_memory())
+    elif driver.outcome != EXHAUSTED:
+        result = Result(Status.STOPPED, stats, budget.spent())
+    elif isinstance(loop, SMAStar) and too_deep < math.inf:
+        memory = count(loop.max_nodes, "node")
+        reason = f"No solution fits in {memory}, but a longer one may exist."
+        result = Result(Status.STOPPED, stats, reason)
+    elif budget.max_cost < math.inf:
+        reason = f"No path to a goal costs {show(budget.max_cost)} or less."
+        result = Result(Status.NO_SOLUTION, stats, reason)
+    else:
+        result = Result(Status.NO_SOLUTION, stats, "No goal can be reached.")
+    result.lower_bound = stats.lower_bound
+    return result

@@ -1,0 +1,169 @@
+"""A user's problem with `compile=True`: its functions as machine code."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from estrella.algorithms.containers.index import Index
+from estrella.algorithms.containers.vector import Vector
+from estrella.algorithms.loop import Node
+from estrella.algorithms.space import Space
+from estrella.core.costs import Cost, State, checked_estimate
+from estrella.core.errors import CompileError, InputError, brief
+from estrella.core.primitives import call_native
+from estrella.core.problem import Goals, Problem
+from estrella.engine.arrays import dtype_of
+from estrella.engine.encoding import LARGEST_INTEGER, Encoding, Purpose, Route
+from estrella.engine.interpreted import checked_steps
+from estrella.engine.native import compile_functions
+
+FAILED, TOO_MANY = -1, -2
+MAX_BRANCHING = 1 << 24
+_FIRST_BRANCHING = 256
+_LARGEST_WHOLE_FLOAT = 1 << 53
+
+
+class FunctionFailedError(Exception):
+    """The function at `called` failed on the state in `argument`."""
+
+
+class TooManyStepsError(Exception):
+    """A state has more successors than `steps` holds."""
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class NativeSpace(Space):
+    """Calls the user's functions by address, so one cached kernel serves them all."""
+
+    expand_at: int
+    estimate_at: int
+    is_goal_at: int
+    """0 if the goals are listed instead."""
+    goals: Index
+    argument: Any
+    h: Any
+    steps: Vector
+    branching: int  # type: ignore[misc]
+    called: int = 0
+
+    def expand(self, state: State) -> Vector:
+        steps = self.steps
+        steps.size = self.call(self.expand_at, state, steps.items)
+        return steps
+
+    def is_goal(self, state: State) -> bool:
+        if self.is_goal_at == 0:
+            return state in self.goals
+        return self.call(self.is_goal_at, state, self.h) != 0
+
+    def estimate(self, state: State) -> Cost:
+        self.call(self.estimate_at, state, self.h)
+        return self.h[0]
+
+    def call(self, address: int, state: State, out: Any) -> int:
+        """Call one of the functions. C lets those with fewer parameters ignore the rest."""
+        self.called, self.argument[0] = address, state
+        status = call_native(address, self.argument, out, len(out))
+        if status == TOO_MANY:
+            raise TooManyStepsError
+        if status == FAILED:
+            raise FunctionFailedError
+        return status
+
+
+class Compiled(Encoding):
+    space: NativeSpace
+
+    def __init__(
+        self, problem: Problem, purpose: Purpose, branching: int = _FIRST_BRANCHING
+    ) -> None:
+        self.problem, self.purpose = problem, purpose
+        self.native = native = compile_functions(problem, heuristic=purpose.informed)
+        self.starts = [native.encode(start) for start in problem.starts]
+        self.compiled, self.cost_type = True, native.cost_type
+        if native.cost_type is int:
+            self.largest_cost = LARGEST_INTEGER
+        else:
+            whole = native.integer_steps
+            self.largest_cost = _LARGEST_WHOLE_FLOAT if whole else math.inf
+        state, cost = ("i8",) * native.width, np.dtype(native.cost_type).str
+        has_goal = purpose is not Purpose.EXPLORE
+        listed = problem.is_goal.states if isinstance(problem.is_goal, Goals) else ()
+        self.space = NativeSpace(
+            expand_at=native.expand,
+            estimate_at=native.estimate,
+            is_goal_at=native.is_goal if has_goal else 0,
+            goals=_index_of(
+                [native.encode(goal) for goal in listed if has_goal], state
+            ),
+            argument=np.zeros(1, dtype_of(state)),
+            h=np.zeros(1, cost),
+            steps=Vector(np.empty(branching, dtype_of((state, cost)))),
+            branching=branching,
+        )
+
+    def decode(self, state: State) -> State:
+        return self.native.decode(state)
+
+    def decode_cost(self, cost: Cost) -> Cost:
+        return int(cost) if self.native.integer_steps else cost
+
+    def route(self, nodes: list[Node]) -> Route:
+        """Replay the path through the plain functions, which also name its actions."""
+        start = self.problem.starts[self.starts.index(nodes[0][0])]
+        route = Route([start], [], [0])
+        for words, g, _, _ in nodes[1:]:
+            state, child, so_far = route.path[-1], self.decode(words), route.g[-1]
+            steps = checked_steps(state, self.problem.successors(state))
+            ways = [step for step in steps if step[0] == child]
+            step = min(ways, key=lambda way: abs(so_far + way[1] - g), default=None)
+            if step is None or not math.isclose(so_far + step[1], g, rel_tol=1e-6):
+                raise _disagreement(f"the step from {brief(state)} to {brief(child)}")
+            route.path.append(child)
+            route.actions.append(step[2] if len(step) > 2 else None)
+            route.g.append(so_far + step[1])
+        if not self.problem.is_goal(route.path[-1]):
+            raise _disagreement(f"whether {brief(route.path[-1])} is a goal")
+        return route
+
+    def recover(self, error: Exception) -> Encoding:
+        if isinstance(error, TooManyStepsError):
+            if self.space.branching >= MAX_BRANCHING:
+                raise InputError(
+                    f"A state has more than {MAX_BRANCHING:,} successors, the limit."
+                ) from None
+            return Compiled(self.problem, self.purpose, self.space.branching * 16)
+        if not isinstance(error, FunctionFailedError):
+            raise error
+        failure = self.native.failure()
+        # If the fault is in the user's logic, the plain function raises its own error.
+        state = self.decode(self.space.argument.item(0))
+        self.replay(state)
+        raise failure
+
+    def replay(self, state: State) -> None:
+        """Call the plain form of the function that failed."""
+        problem, called = self.problem, self.space.called
+        if called == self.space.expand_at:
+            checked_steps(state, problem.successors(state))
+        elif called == self.space.estimate_at:
+            checked_estimate(state, problem.heuristic(state))
+        else:
+            problem.is_goal(state)
+
+
+def _index_of(states: list[State], layout: Any) -> Index:
+    rows = Vector(np.array([(state,) for state in states], dtype_of((layout,))))
+    index = Index(np.zeros(4 * len(states) + 16, np.int64), rows)
+    for number, state in enumerate(states):
+        index[state] = number
+    return index
+
+
+def _disagreement(what: str) -> CompileError:
+    return CompileError(
+        f"The compiled and the plain functions disagree on {what}; make them depend "
+        "only on the state, and read NumPy integers with int(), so that none wraps."
+    )

@@ -1,0 +1,31 @@
+"""How a built-in kind of problem tells the engine what it knows."""
+
+from collections.abc import Hashable
+
+from estrella.core.problem import Problem
+from estrella.core.result import Result
+from estrella.engine.budget import Budget
+from estrella.engine.encoding import Encoding, Purpose
+
+
+class Domain(Problem):
+    """A problem with spaces and a plan of its own."""
+
+    own_heuristic = False
+    """Whether `heuristic` is the user's. A built-in one is known to be admissible."""
+
+    compiles_as: Hashable = None
+    """Set it to have the engine compile once that pays. Problems with the same value
+    share their kernels. Its spaces must count alike on both engines."""
+
+    def encode(self, purpose: Purpose, compiled: bool) -> Encoding:
+        """Return a space for `purpose`, to be compiled or not."""
+        raise NotImplementedError
+
+    def obstacle(self) -> str:
+        """Say why there is no solution, if that is known without a search."""
+        return ""
+
+    def plan(self, budget: Budget, optimal: bool, table_limit: int | None) -> Result:
+        """Do what `solve` should, in one `Search` or several that share `budget`."""
+        raise NotImplementedError

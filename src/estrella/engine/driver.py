@@ -1,0 +1,142 @@
+"""The driver: runs a loop slice by slice, and keeps to the limits between slices."""
+
+import math
+from collections import defaultdict
+from collections.abc import Hashable
+from functools import partial
+from time import perf_counter
+
+from estrella.algorithms.idastar import IDAStar
+from estrella.algorithms.loop import EXHAUSTED, FOUND, FULL, PAUSED
+from estrella.core.costs import Cost
+from estrella.core.errors import CompileError
+from estrella.core.problem import Problem
+from estrella.core.result import Stats
+from estrella.engine.budget import UNLIMITED, Budget
+from estrella.engine.domain import Domain
+from estrella.engine.encoding import Encoding, Purpose
+from estrella.engine.interpreted import Interpreted
+from estrella.engine.methods import Method
+from estrella.engine.run import Run
+
+START_UP_SECONDS = 0.25
+"""About what it costs to import Numba and load a kernel."""
+
+_interpreted_seconds: defaultdict[Hashable, float] = defaultdict(float)
+"""For each kind of built-in search: once this has cost a start-up, compiling pays."""
+
+
+def encode(problem: Problem, purpose: Purpose, compiled: bool) -> Encoding:
+    """Return the space that serves `problem` for `purpose`."""
+    if isinstance(problem, Domain):
+        return problem.encode(purpose, compiled)
+    if compiled:
+        from estrella.engine.compiled import Compiled  # This imports Numba.
+
+        return Compiled(problem, purpose)
+    return Interpreted(problem, purpose)
+
+
+class Driver:
+    """One algorithm on one problem, from call to call.
+
+    Loops are deterministic. So when one cannot go on as it is, because it should now
+    be compiled or an exception tore it, a new one simply starts again.
+    """
+
+    def __init__(self, problem: Problem, method: Method, max_cost: Cost) -> None:
+        self.problem, self.method, self.max_cost = problem, method, max_cost
+        self.outcome = PAUSED
+        self.seconds = 0.0
+        self._lower_bound: Cost = 0
+        kind = problem.compiles_as if isinstance(problem, Domain) else None
+        self._kind = None if kind is None else (kind, method.name)
+        self._start(encode(problem, method.purpose, self._should_compile()))
+
+    def _should_compile(self) -> bool:
+        if self._kind is None:
+            return bool(self.problem.compile)
+        return _interpreted_seconds[self._kind] >= START_UP_SECONDS
+
+    def _start(self, encoding: Encoding) -> None:
+        self.run = Run(encoding, partial(self.method.make_loop, max_cost=self.max_cost))
+        self.outcome = PAUSED
+
+    def proceed(self, budget: Budget, patience: float = math.inf) -> None:
+        """Search until it ends, a limit strikes or `patience` seconds have passed."""
+        last_expansion = min(self.run.loop.expanded + budget.expansions_left, UNLIMITED)
+        give_up = self.seconds + patience
+        if self.run.torn:
+            self._start(self.run.encoding)
+        while self.outcome not in (FOUND, EXHAUSTED):
+            if not self._slice(budget, last_expansion):
+                break
+            budget.expansions_left = last_expansion - self.run.loop.expanded
+            budget.report(lambda: self.stats(budget.earlier))
+            if self.outcome == PAUSED:
+                if budget.spent() or self.seconds >= give_up:
+                    break
+                if self._should_compile() and not self.run.encoding.compiled:
+                    self._compile()
+        self._refuse_overflow()
+        self._lower_bound = self.lower_bound()
+
+    def _compile(self) -> None:
+        encoding = encode(self.problem, self.method.purpose, True)
+        if encoding.compiled:
+            self._start(encoding)
+        self._kind = None
+
+    def _slice(self, budget: Budget, last_expansion: int) -> bool:
+        """Run one slice; say whether there was memory for it."""
+        run, began = self.run, perf_counter()
+        try:
+            if (self.outcome == FULL or not run.room) and not run.grow(budget.memory):
+                self.outcome = FULL
+                return False
+            self.outcome = PAUSED  # In case Ctrl-C comes before the real one is kept.
+            self.outcome = run.advance(last_expansion)
+            return True
+        except Exception as error:
+            failure = error
+        finally:
+            seconds = perf_counter() - began
+            self.seconds += seconds
+            if self._kind is not None and not run.encoding.compiled:
+                _interpreted_seconds[self._kind] += seconds
+        # Out here, what the user's code raises has no error of ours as its context.
+        self._start(run.encoding.recover(failure))
+        return True
+
+    def _refuse_overflow(self) -> None:
+        run, largest = self.run, self.run.encoding.largest_cost
+        if self.outcome == EXHAUSTED and run.encoding.compiled:
+            pruned = run.cost(run.loop.least_pruned)
+            if pruned < math.inf and self.max_cost >= largest:
+                raise CompileError(
+                    f"The costs add up to {largest:,} or more, which would overflow "
+                    "in compiled code; use compile=False, or smaller costs."
+                )
+
+    def lower_bound(self) -> Cost:
+        """Return a cost that no solution beats, if the heuristic is admissible."""
+        run = self.run
+        if run.torn:
+            return self._lower_bound
+        bound = min(run.loop.least_open(), run.loop.least_pruned)
+        return max(run.cost(bound), self._lower_bound)
+
+    def stats(self, earlier: Stats) -> Stats:
+        """Return the work done, added to that of the `earlier` searches."""
+        loop = self.run.loop
+        return Stats(
+            algorithm=self.method.name,
+            expanded=earlier.expanded + loop.expanded,
+            generated=earlier.generated + loop.generated,
+            reopened=earlier.reopened + loop.reopened,
+            peak_nodes=max(earlier.peak_nodes, loop.most_held()),
+            seconds=earlier.seconds + self.seconds,
+            compiled=self.run.encoding.compiled,
+            thresholds=list(loop.thresholds) if isinstance(loop, IDAStar) else [],
+            lower_bound=max(earlier.lower_bound, self.lower_bound()),
+        )

@@ -1,0 +1,68 @@
+"""A problem as a loop sees it, and the way back to the user's terms."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Any, NamedTuple
+
+from estrella.algorithms.loop import Node
+from estrella.algorithms.space import Space
+from estrella.core.costs import Cost, State
+
+LARGEST_INTEGER = 1 << 61
+"""Compiled integer costs stay below this, so that a sum of three cannot wrap."""
+
+
+class Purpose(Enum):
+    """What a space is wanted for."""
+
+    PLAIN = auto()
+    """Every step and the heuristic. Equal states are equal tuples."""
+    DEPTH_FIRST = auto()
+    """IDA*: needless moves may be pruned, and states may carry context."""
+    BLIND = auto()
+    """Every step, with an estimate of 0."""
+    EXPLORE = auto()
+    """Every step, with an estimate of 0 and no goal."""
+
+    @property
+    def informed(self) -> bool:
+        return self in (Purpose.PLAIN, Purpose.DEPTH_FIRST)
+
+
+class Route(NamedTuple):
+    """A solution in the user's terms."""
+
+    path: list[State]
+    actions: list[Any]
+    g: list[Cost]
+    """The cost from the start to each state of the path."""
+
+
+@dataclass(eq=False, repr=False)
+class Encoding:
+    """A space and its starts. This base serves a space over the user's own states."""
+
+    space: Space
+    starts: list[State]
+    compiled: bool = False
+    cost_type: type = int
+    """If compiled: `int` or `float`, for costs and estimates alike."""
+    largest_cost: Cost = LARGEST_INTEGER
+    """If compiled: sums from here up would not be exact."""
+
+    def decode(self, state: State) -> State:
+        """Return the user's state for one of the space's."""
+        return state
+
+    def decode_cost(self, cost: Cost) -> Cost:
+        return cost
+
+    def route(self, nodes: list[Node]) -> Route:
+        """Return the solution that passes through `nodes`."""
+        path, g, _, arrivals = zip(*nodes, strict=True)
+        actions = [arrival[0] if arrival else None for arrival in arrivals[1:]]
+        return Route(list(path), actions, list(g))
+
+    def recover(self, error: Exception) -> "Encoding":
+        """Return an encoding that is free of `error`, or raise what the user should see."""
+        raise error

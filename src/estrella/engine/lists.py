@@ -1,0 +1,79 @@
+"""The storage of interpreted searches: Python's own containers."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from estrella.algorithms.containers.heap import Heap
+from estrella.algorithms.containers.storage import Allowance, Layout, Records
+from estrella.core.costs import Cost
+from estrella.engine.memory import unseen_bytes
+
+_FIRST_ROOM = 8
+_SAMPLE = 4
+_LIST_ITEM_BYTES = 10
+_DICT_ITEM_BYTES = 110  # While it is resized, a dict holds both of its tables.
+_USUAL_ITEM_BYTES = 150
+
+
+class Lists:
+    """Lists and dicts grow by themselves, so this only estimates their size."""
+
+    zero: Cost = 0
+    infinity: Cost = math.inf
+    state = cost = step = node = arrival = None
+
+    def __init__(self) -> None:
+        self._lists: list[tuple[list[Any], int]] = []
+        self._dicts = 0
+
+    def vector(self, layout: Layout, per_node: int = 1) -> list[Any]:
+        self._lists.append(([], per_node))
+        return self._lists[-1][0]
+
+    def buffer(self, layout: Layout, items: Sequence[Any] = ()) -> list[Any]:
+        return list(items)
+
+    def records(self, kind: type, layouts: Sequence[Layout]) -> list[Any]:
+        self._lists.append((Records(kind), 1))
+        return self._lists[-1][0]
+
+    def index(self, nodes: Any) -> dict[Any, int]:
+        self._dicts += 1
+        return {}
+
+    def frontier(self, priority: type, nodes: Any) -> list[Any]:
+        return self.vector(None)
+
+    def heap(self, layout: Layout) -> Heap:
+        return Heap(self.vector(layout), self.vector(None))
+
+    def bound(self, cost: Cost) -> Cost:
+        return cost
+
+    def ceiling(self, cost: Cost) -> Cost:
+        return cost
+
+    def weights(self, weights: tuple[Cost, Cost]) -> tuple[Cost, Cost]:
+        return weights
+
+    def grow(self, room: int, memory: Allowance) -> int:
+        if room == 0:
+            return _FIRST_ROOM
+        # Measuring is slow beside a small search, so those take longer strides.
+        wanted = room * (32 if room < 4096 else 2)
+        each = self._bytes_per_node()
+        return min(wanted, memory(room * each, wanted * each) // each)
+
+    def _bytes_per_node(self) -> int:
+        """Measure the latest items, less what they share with the ones before them."""
+        seen: set[int] = set()
+        for items, _ in self._lists:
+            unseen_bytes(items[-2 * _SAMPLE : -_SAMPLE], seen)
+        total = self._dicts * _DICT_ITEM_BYTES
+        for items, per_node in self._lists:
+            size = _USUAL_ITEM_BYTES
+            if latest := items[-_SAMPLE:]:
+                size = unseen_bytes(latest, seen) // len(latest)
+            total += per_node * (_LIST_ITEM_BYTES + size)
+        return total

@@ -1,0 +1,84 @@
+"""The algorithms by name: each one's options, its loop and what it proves."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from estrella.algorithms.best_first import BestFirst
+from estrella.algorithms.idastar import IDAStar
+from estrella.algorithms.loop import Loop
+from estrella.algorithms.smastar import AS_MANY_AS_FIT, SMAStar
+from estrella.core.costs import Cost, checked_cost
+from estrella.core.errors import InputError, brief
+from estrella.core.problem import Problem
+from estrella.engine.budget import whole_number
+from estrella.engine.encoding import Purpose
+from estrella.engine.interpreted import checked_steps
+
+_ORDER_PROBES = 8
+
+
+@dataclass(frozen=True)
+class Method:
+    """An algorithm with its options chosen."""
+
+    name: str
+    make_loop: Callable[..., Loop]
+    """Takes a space, a storage, the starts and `max_cost`."""
+    purpose: Purpose = Purpose.PLAIN
+    exact: bool = True
+    """Whether the first goal that it takes is a cheapest one, if h is admissible."""
+
+
+def astar(problem: Problem, weight: Cost = 1) -> Method:
+    weight = checked_cost(weight, "weight")
+    if weight == float("inf"):
+        raise InputError("weight must be finite; to go by h alone, use greedy.")
+    weights = 1, 1 if weight == 1 else weight  # 1.0 would make exact sums floats.
+    return Method("astar", partial(BestFirst, weights=weights), exact=weight <= 1)
+
+
+def uniform_cost(problem: Problem) -> Method:
+    return Method("uniform_cost", BestFirst, Purpose.BLIND)
+
+
+def greedy(problem: Problem) -> Method:
+    return Method("greedy", partial(BestFirst, weights=(0, 1)), exact=False)
+
+
+def idastar(problem: Problem, workers: int | None = None, floor: Cost = 0) -> Method:
+    one_thread(workers)
+    return Method("idastar", partial(IDAStar, floor=floor), Purpose.DEPTH_FIRST)
+
+
+def smastar(problem: Problem, max_nodes: int | None = None) -> Method:
+    most = AS_MANY_AS_FIT
+    if max_nodes is not None:
+        most = whole_number(max_nodes, "max_nodes", least=1)
+    start = problem.start
+    first, *others = (
+        [step[:2] for step in checked_steps(start, problem.successors(start))]
+        for _ in range(_ORDER_PROBES)
+    )
+    # It finds a forgotten successor again by its place among its siblings.
+    if any(other != first and Counter(other) == Counter(first) for other in others):
+        raise InputError(
+            f"SMA* needs the successors of {brief(start)} in the same order each time."
+        )
+    loop = partial(SMAStar, max_nodes=most, forgotten_per_node=max(4, len(first)))
+    return Method("smastar", loop)
+
+
+def one_thread(workers: Any) -> None:
+    if workers is not None and whole_number(workers, "workers", least=1) > 1:
+        raise InputError("A search runs on one thread, so workers must be 1.")
+
+
+METHODS: dict[str, Callable[..., Method]] = {
+    method.__name__: method
+    for method in (astar, uniform_cost, greedy, idastar, smastar)
+}
+OPTIONS = {"astar": ["weight"], "idastar": ["workers"], "smastar": ["max_nodes"]}
+"""The options that users may give each algorithm, beside the limits."""

@@ -1,0 +1,40 @@
+"""How `solve` goes about a problem that it knows nothing special about."""
+
+from estrella.algorithms.loop import Loop
+from estrella.core.problem import Problem
+from estrella.core.result import Result
+from estrella.engine import methods
+from estrella.engine.attempt import Attempt
+from estrella.engine.budget import Budget
+
+QUICK_WEIGHT = 2
+"""With `optimal=False`, the answer costs at most this many times the optimum."""
+
+_SAMPLE = 200
+
+
+def general_plan(problem: Problem, budget: Budget, optimal: bool) -> Result:
+    """Run A*, and if it runs out of memory, go on with an algorithm that cannot."""
+    weight = 1 if optimal else QUICK_WEIGHT
+    attempt = Attempt(problem, methods.astar(problem, weight))
+    result = attempt.proceed(budget)
+    if attempt.driver is None or not attempt.out_of_memory or budget.spent():
+        return result
+    budget.earlier = result.stats
+    if _suits_idastar(attempt.driver.run.loop):
+        method = methods.idastar(problem, floor=result.lower_bound)
+    else:
+        method = methods.smastar(problem)
+    del attempt  # Its memory is needed.
+    return Attempt(problem, method).proceed(budget)
+
+
+def _suits_idastar(loop: Loop) -> bool:
+    """Judge from the nodes of A* whether IDA* would repeat little of its work.
+
+    It would repeat much if many paths meet, which shows in how few of the generated
+    nodes A* kept, or if costs are so varied that an iteration admits few new nodes.
+    """
+    held = len(loop.nodes)
+    costs = [loop.nodes[node][1] for node in range(0, held, held // _SAMPLE + 1)]
+    return held >= 0.4 * loop.generated and len(set(costs)) <= len(costs) / 2

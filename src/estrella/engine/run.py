@@ -1,0 +1,73 @@
+"""One loop on one engine, run in slices short enough to stay responsive."""
+
+import math
+from collections.abc import Callable
+from time import perf_counter
+from typing import Any
+
+from estrella.algorithms.containers.storage import Allowance, Storage
+from estrella.algorithms.loop import PAUSED, Loop
+from estrella.core.costs import Cost
+from estrella.engine.encoding import Encoding
+from estrella.engine.lists import Lists
+
+SLICE_SECONDS = 0.005
+"""Far below the time in which Ctrl-C must be answered, in case the pace drops."""
+
+
+class Run:
+    """A loop, the storage that it grows in, and the function that advances it."""
+
+    def __init__(self, encoding: Encoding, make_loop: Callable[..., Loop]) -> None:
+        self.encoding = encoding
+        self.storage: Storage
+        if encoding.compiled:
+            from estrella.engine.arrays import Arrays  # These import Numba.
+            from estrella.engine.jit import kernel
+
+            self.storage = Arrays(encoding)
+            self.loop = make_loop(encoding.space, self.storage, encoding.starts)
+            self._advance: Any = kernel(type(self.loop).run, self.loop, 0, 0)
+            self._stride, self._longest_stride = 64, 1 << 20
+        else:
+            self.storage = Lists()
+            self.loop = make_loop(encoding.space, self.storage, encoding.starts)
+            self._advance = type(self.loop).run
+            self._stride, self._longest_stride = 1, 256
+        self.room = 0
+        self.torn = False
+        """Whether an exception struck in mid-expansion, so that it cannot go on."""
+
+    def advance(self, last_expansion: int) -> int:
+        """Run one slice, and return the loop's outcome."""
+        loop = self.loop
+        loop.last_expansion = last_expansion
+        budget, began = (
+            min(loop.expanded + self._stride, last_expansion),
+            perf_counter(),
+        )
+        try:
+            outcome: int = self._advance(loop, budget, self.room)
+        except BaseException as error:
+            # Python sees Ctrl-C only after machine code has returned in good order.
+            self.torn = isinstance(error, Exception) or not self.encoding.compiled
+            raise
+        if outcome == PAUSED:
+            pace = min(SLICE_SECONDS / (perf_counter() - began + 1e-9), 8)
+            self._stride = min(int(self._stride * pace) + 1, self._longest_stride)
+        return outcome
+
+    def grow(self, memory: Allowance) -> bool:
+        """Make more room, and say whether there is any."""
+        try:
+            room = self.storage.grow(self.room, memory)
+        except MemoryError:
+            room = self.room
+        if room <= self.room:
+            room = self.loop.settle_for(self.room)
+        grew, self.room = room > self.room, max(room, self.room)
+        return grew
+
+    def cost(self, cost: Cost) -> Cost:
+        """Return one of the loop's costs as the user knows it."""
+        return math.inf if cost == self.loop.infinity else cost

@@ -1,0 +1,46 @@
+"""A search that can be stopped and resumed."""
+
+from typing import Any, Unpack
+
+from estrella.core.errors import choice, refuse_unknown
+from estrella.core.problem import Problem
+from estrella.core.result import Result
+from estrella.engine.attempt import Attempt, require_problem
+from estrella.engine.budget import Budget, Limits
+from estrella.engine.methods import METHODS, OPTIONS
+
+
+class Search:
+    """A search that stops at a limit and goes on when it is run again.
+
+    Args:
+        problem: Any problem.
+        algorithm: "astar", "uniform_cost", "greedy", "idastar" or "smastar".
+        options: The algorithm's options, and limits that hold for every `run`.
+
+    >>> import estrella as es
+    >>> problem = es.Problem(1, neighbors=lambda n: [n + 1, 2 * n], goal=100)
+    >>> search = es.Search(problem, "astar")
+    >>> print(search.run(max_expansions=10).status)
+    stopped
+    >>> search.run().cost
+    8
+    """
+
+    def __init__(
+        self, problem: Problem, algorithm: str = "astar", **options: Any
+    ) -> None:
+        require_problem(problem)
+        name = choice(algorithm, METHODS, "algorithm")
+        own = OPTIONS.get(name, [])
+        refuse_unknown(options, [*own, *Limits.__annotations__])
+        chosen = {option: options.pop(option) for option in own if option in options}
+        self._limits: Any = options
+        self._attempt = Attempt(problem, METHODS[name](problem, **chosen))
+
+    def run(self, **limits: Unpack[Limits]) -> Result:
+        """Search on. Limits count from this call; a new `max_cost` starts afresh."""
+        if "max_cost" in limits:  # It defines the problem, so it holds from now on.
+            self._limits["max_cost"] = limits["max_cost"]
+        with Budget(self._limits | limits) as budget:
+            return budget.finish(self._attempt.proceed(budget))

@@ -1,0 +1,5 @@
+"""Sliding puzzles."""
+
+from estrella.tiles.puzzle import SlidingPuzzle
+
+__all__ = ["SlidingPuzzle"]

@@ -1,0 +1,145 @@
+"""The sliding puzzle as a problem."""
+
+import inspect
+import random
+from collections.abc import Mapping
+from typing import Any, Self
+
+from estrella.core.costs import Cost
+from estrella.core.errors import InputError, choice, refuse_unknown
+from estrella.core.problem import Heuristic
+from estrella.core.result import Result
+from estrella.engine.budget import Budget
+from estrella.engine.domain import Domain
+from estrella.engine.encoding import Encoding, Purpose
+from estrella.engine.interpreted import Interpreted
+from estrella.engine.plans import general_plan
+from estrella.tiles.board import Shape, Tiles, draw, read_board, read_shape
+from estrella.tiles.encoding import HEURISTICS, TileEncoding, can_compile, estimate
+from estrella.tiles.plan import solve_optimally
+from estrella.tiles.rules import rules_for
+
+
+class SlidingPuzzle(Domain):
+    """The 8-puzzle, the 15-puzzle, or a board of any other shape up to 900 cells.
+
+    A state is a flat tuple of tiles, row by row, with 0 for the blank. An action is
+    where the blank goes: "U", "D", "L" or "R".
+
+    Args:
+        board: Text, a list of rows, an array or a flat list.
+        goal: Another board. By default 1, 2, ... with the blank last.
+        shape: `(rows, columns)`, for a flat board that is not square.
+        heuristic: "auto", "misplaced", "manhattan" or "linear_conflict"; or your own.
+        costs: A cost for each action, such as `{"D": 2}` (the others cost 1), or
+            "tile" to charge the moved tile's number.
+        admissible: False if your own heuristic may overestimate.
+        compile: True or False fixes the engine. By default a search is compiled
+            once it has run for as long as that takes.
+
+    >>> import estrella as es
+    >>> es.solve(es.SlidingPuzzle("1 2 3 / 4 _ 6 / 7 5 8")).actions
+    ['D', 'R']
+    """
+
+    def __init__(
+        self,
+        board: Any,
+        goal: Any = None,
+        *,
+        shape: Shape | str | None = None,
+        heuristic: str | Heuristic = "auto",
+        costs: Mapping[str, Cost] | str | None = None,
+        admissible: bool = True,
+        compile: bool | None = None,
+        **unknown: None,
+    ) -> None:
+        if unknown:
+            refuse_unknown(unknown, inspect.signature(SlidingPuzzle).parameters)
+        start, self.shape = read_board(board, shape)
+        self.goal: Tiles = (*range(1, len(start)), 0)
+        if goal is not None:
+            self.goal, _ = read_board(goal, self.shape, "goal")
+        self.rules = rules_for(self.shape, self.goal, costs)
+        self.heuristic_name = ""
+        if heuristic is None or isinstance(heuristic, str):
+            names = ("auto", *HEURISTICS)
+            self.heuristic_name = choice(heuristic or "auto", names, "heuristic")
+            heuristic = self._estimate
+        self.own_heuristic = not self.heuristic_name
+        compilable = can_compile(self.rules) and not self.own_heuristic
+        if compile and not compilable:
+            raise InputError(
+                "compile=True needs a built-in heuristic, int or float costs and at "
+                "most 100 cells; describe other puzzles as a Problem."
+            )
+        if compile is None and compilable:
+            self.compiles_as = self.shape, self.heuristic_name
+        super().__init__(
+            start,
+            self.rules.successors,
+            goal=self.goal,
+            heuristic=heuristic,
+            admissible=admissible,
+            compile=bool(compile),
+        )
+
+    @classmethod
+    def random(
+        cls, shape: Shape | str = (4, 4), seed: int | None = None, **options: Any
+    ) -> Self:
+        """Return a puzzle drawn uniformly from the solvable ones.
+
+        >>> SlidingPuzzle.random((3, 3), seed=1).solvable
+        True
+        """
+        rows, columns = shape = read_shape(shape)
+        ordered = cls(range(rows * columns), shape=shape, **options)
+        generator = random.Random(seed)
+        tiles = [tile for tile in ordered.goal if tile]
+        while True:
+            if 1 not in shape:
+                generator.shuffle(tiles)
+            blank = generator.randrange(rows * columns)
+            board = (*tiles[:blank], 0, *tiles[blank:])
+            if ordered.rules.is_solvable(board):
+                return cls(board, shape=shape, **options)
+
+    @property
+    def solvable(self) -> bool:
+        """Whether the goal can be reached."""
+        return self.rules.is_solvable(self.start)
+
+    def __str__(self) -> str:
+        return draw(self.start, self.shape)
+
+    def __repr__(self) -> str:
+        rows = (" ".join(row.split()) for row in str(self).splitlines())
+        return f"<SlidingPuzzle {' / '.join(rows)}>"
+
+    def _estimate(self, state: Tiles) -> Cost:
+        return estimate(self.rules, self._heuristic_without_tables(), state)
+
+    def _heuristic_without_tables(self) -> str:
+        name = self.heuristic_name
+        return name if name in HEURISTICS else "linear_conflict"
+
+    def encode(self, purpose: Purpose, compiled: bool) -> Encoding:
+        if self.own_heuristic:
+            return Interpreted(self, purpose)
+        heuristic = self._heuristic_without_tables()
+        return TileEncoding(self.rules, self.start, heuristic, purpose, compiled)
+
+    def obstacle(self) -> str:
+        if self.solvable:
+            return ""
+        if 1 in self.shape:
+            return "Tiles in a single line cannot pass each other."
+        return (
+            "The board is unsolvable: it is one swap of two tiles from a solvable one."
+        )
+
+    def plan(self, budget: Budget, optimal: bool, table_limit: int | None) -> Result:
+        if self.own_heuristic or not optimal:
+            return general_plan(self, budget, optimal)
+        return solve_optimally(self, budget, table_limit)
