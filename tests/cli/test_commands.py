@@ -81,7 +81,7 @@ def test_route_in_words(estrella):
 def test_queries_may_have_spaces_in_their_names(estrella):
     queries = [
         "Arad,Rimnicu Vilcea",
-        "Arad Rimnicu Vilcea",
+        "Arad\u00a0Rimnicu Vilcea",
         "Rimnicu Vilcea\tArad",
         '"Rimnicu Vilcea" Arad',
         "Rimnicu Vilcea Arrad",

@@ -33,12 +33,12 @@ def report(answer: Answer, options: Options, line: int | None = None) -> ExitSta
     if options.json:
         record = {} if line is None else {"line": line}
         record |= jsonable(_fields(result) | {"stats": _fields(result.stats)})
-        print(json.dumps(record, allow_nan=False), flush=True)
+        _write(json.dumps(record, allow_nan=False))
     else:
         lines = [*lines, result.verdict(), result.effort()]
         if line is not None:
             lines = [f"Line {line}:", *lines, ""]
-        print("\n".join(map(inert, lines)), flush=True)
+        _write("\n".join(map(inert, lines)))
     return ExitStatus[result.status.name]
 
 
@@ -82,6 +82,15 @@ def jsonable(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [jsonable(item) for item in value]
     return str(value)
+
+
+def _write(text: str) -> None:
+    try:
+        print(text, flush=True)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise InputError(f"Cannot write the result: {error.strerror}.") from None
 
 
 def _fields(record: Any) -> dict[str, Any]:

@@ -14,14 +14,14 @@ from estrella.core.errors import InputError, choice
 from estrella.core.problem import Problem
 from estrella.core.result import Result
 from estrella.core.sizes import parse_size
-from estrella.engine import api
+from estrella.engine.api import astar, greedy, idastar, smastar, solve, uniform_cost
 
 ALGORITHMS: dict[str, Callable[..., Result]] = {
-    "astar": api.astar,
-    "idastar": api.idastar,
-    "smastar": api.smastar,
-    "uniform_cost": api.uniform_cost,
-    "greedy": api.greedy,
+    "astar": astar,
+    "idastar": idastar,
+    "smastar": smastar,
+    "uniform_cost": uniform_cost,
+    "greedy": greedy,
 }
 
 
@@ -81,7 +81,7 @@ class Options:
         if self.algorithm:
             return ALGORITHMS[self.algorithm](problem, **keywords)
         optimal = not fast if self.optimal is None else self.optimal
-        return api.solve(problem, optimal=optimal, **keywords, **for_solve)
+        return solve(problem, optimal=optimal, **keywords, **for_solve)
 
     def _checked_keywords(self) -> dict[str, Any]:
         numbers = {

@@ -12,7 +12,7 @@ from estrella.cli.console import tell
 from estrella.cli.options import Options, option, parse_cost
 from estrella.core.errors import InputError, brief
 from estrella.core.sizes import parse_size
-from estrella.tiles.board import Shape, Tiles, draw, read_board
+from estrella.tiles.board import Shape, Tiles, draw, read_board, read_shape
 
 MOST_CELLS_FOR_OPTIMAL = 16
 WIDTH = 80
@@ -44,12 +44,15 @@ def puzzle(
     """Solve a sliding puzzle, such as "8 6 7 / 2 5 4 / 3 _ 1"."""
     check_source(bool(board), options, "a board")
     move_costs = _read_costs(costs)
+    given_shape = None if shape is None else read_shape(shape)
+    # A bad option is reported once, on the least board, not on each line of a file.
+    es.SlidingPuzzle("0", heuristic=heuristic, costs=move_costs)
     limit: dict[str, Any] = {}
     if table_limit is not None:
         limit["table_limit"] = parse_size(table_limit, "--table-limit")
 
     def answer(text: str) -> Answer:
-        tiles, size = read_board(text, shape)
+        tiles, size = read_board(text, given_shape)
         problem = es.SlidingPuzzle(
             tiles, shape=size, goal=goal, heuristic=heuristic, costs=move_costs
         )

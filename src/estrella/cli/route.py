@@ -8,7 +8,7 @@ from typer import Argument, Option
 from estrella.cli.answers import Answer, check_source, report, report_each
 from estrella.cli.options import Options, option
 from estrella.core.errors import InputError, brief
-from estrella.core.table import DELIMITERS, split_line
+from estrella.core.table import DELIMITERS, split_line, tidy
 from estrella.graph import Graph
 from estrella.graph.edges import read_estimates
 
@@ -68,7 +68,7 @@ def _query(line: str, nodes: Collection[str]) -> tuple[str, str]:
     """Split a line into a start and a goal, which may have spaces in their names."""
     cuts = [split_line(line, delimiter) for delimiter in DELIMITERS]
     pairs = [(cells[0], cells[1]) for cells in cuts if len(cells) == 2]
-    words = cuts[DELIMITERS.index(" ")]
+    words = split_line(tidy(line), " ")
     pairs += [(" ".join(words[:i]), " ".join(words[i:])) for i in range(1, len(words))]
     if not pairs:
         raise InputError(f"A query is a start and a goal, not {brief(line)}.")

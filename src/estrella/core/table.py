@@ -254,6 +254,8 @@ def _is_number(cell: str) -> bool:
 
 def _number(cell: str, pattern: re.Pattern[str]) -> Cost:
     """Return the number in `cell`, or None. One without a decimal mark is an int."""
+    if cell.isdecimal() and len(cell) < 20:  # The usual case, and much quicker.
+        return int(cell)
     if not (match := pattern.fullmatch(cell)):
         return None
     whole, fraction, exponent, infinity = match.groups()
