@@ -41,6 +41,8 @@ class IDAStar(Loop):
     """
 
     stack: list[Node]
+    levels: list[int]
+    """Where each batch's children begin in `stack`."""
     children: list[Node]
     on_path: dict[State, int] | NoCycles
     thresholds: list[Cost]
@@ -61,6 +63,7 @@ class IDAStar(Loop):
         Loop.__init__(self, space, storage, starts, max_cost)
         self.nodes = storage.vector(storage.node)
         self.stack = storage.vector(storage.node)
+        self.levels = storage.vector("i4")
         roots = [(start, self.zero, NO_NODE, ()) for start in starts]
         self.children = storage.buffer(storage.node, roots)
         self.on_path = NoCycles() if space.terminates else storage.index(self.nodes)
@@ -117,14 +120,26 @@ class IDAStar(Loop):
         first, count = len(nodes), 1
         if self.space.batch > 1:
             allowed = max(1, self.last_expansion - self.expanded)
-            count = min(self.space.batch, len(stack), allowed)
+            count = min(self.space.batch, self.waiting_at_this_depth(), allowed)
         for i in range(count):
             node = stack[len(stack) - count + i]
             nodes.append(node)
             self.on_path[node[0]] = first + i
         for _ in range(count):
             stack.pop()
+        if self.space.batch > 1:
+            self.levels.append(len(stack))
         return first
+
+    def waiting_at_this_depth(self) -> int:
+        """Count the nodes on top of the stack that came from the same batch.
+
+        A batch that reached below them would pin dead nodes in the middle of the path.
+        """
+        levels, height = self.levels, len(self.stack)
+        while len(levels) and levels[len(levels) - 1] >= height:
+            levels.pop()
+        return height - (levels[len(levels) - 1] if len(levels) else 0)
 
     def deepen(self) -> bool:
         """Begin the next iteration, if its threshold is within the ceiling."""
@@ -136,6 +151,7 @@ class IDAStar(Loop):
         # Values of f that differ only by rounding share one iteration.
         self.bound, self.next_bound = threshold + rounding(threshold), self.infinity
         self.backtrack(NO_NODE)
+        self.levels.clear()
         for step in self.starts:
             self.children.append((step[0], self.zero, NO_NODE, step[2:]))
         return True
