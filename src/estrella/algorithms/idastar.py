@@ -43,6 +43,9 @@ class IDAStar(Loop):
     stack: list[Node]
     levels: list[int]
     """Where each batch's children begin in `stack`."""
+    batch_start: int
+    unexpanded: int
+    """`nodes[batch_start:unexpanded]` are yet to be expanded, the last first."""
     children: list[Node]
     on_path: dict[State, int] | NoCycles
     thresholds: list[Cost]
@@ -64,6 +67,7 @@ class IDAStar(Loop):
         self.nodes = storage.vector(storage.node)
         self.stack = storage.vector(storage.node)
         self.levels = storage.vector("i4")
+        self.batch_start = self.unexpanded = 0
         roots = [(start, self.zero, NO_NODE, ()) for start in starts]
         self.children = storage.buffer(storage.node, roots)
         self.on_path = NoCycles() if space.terminates else storage.index(self.nodes)
@@ -75,27 +79,25 @@ class IDAStar(Loop):
     def run(self, budget: int, room: int) -> int:
         space, nodes, stack = self.space, self.nodes, self.stack
         while True:
-            self.admit_children()
-            if len(stack) == 0:
-                if not self.deepen():
-                    return EXHAUSTED
-                continue
-            state, _, parent, _ = stack[len(stack) - 1]
-            self.backtrack(parent)
-            self.peak_nodes = max(self.peak_nodes, len(nodes) + len(stack))
-            if self.expanded >= budget and not space.is_goal(state):
-                return PAUSED
-            if self.size() >= room:
-                return FULL
-            first = self.descend()
-            for node in range(len(nodes) - 1, first - 1, -1):
+            for node in range(self.unexpanded - 1, self.batch_start - 1, -1):
                 state, g, _, _ = nodes[node]
+                self.unexpanded = node + 1
                 if space.is_goal(state) and self.accept(node, g):
                     return FOUND
+                if self.expanded >= budget:
+                    return PAUSED
                 self.expanded += 1
                 for step in space.expand(state):
                     self.generated += 1
                     self.children.append((step[0], g + step[1], node, step[2:]))
+            self.unexpanded = self.batch_start
+            self.admit_children()
+            if self.size() >= room:
+                return FULL
+            if len(stack):
+                self.descend()
+            elif not self.deepen():
+                return EXHAUSTED
 
     def admit_children(self) -> None:
         """Stack the children that are within the bound, the first of them on top."""
@@ -114,22 +116,20 @@ class IDAStar(Loop):
         while len(self.nodes) > parent + 1:
             del self.on_path[self.nodes.pop()[0]]
 
-    def descend(self) -> int:
-        """Move the next batch from the stack to the path; return where it begins."""
-        nodes, stack = self.nodes, self.stack
-        first, count = len(nodes), 1
+    def descend(self) -> None:
+        """Move the next batch from the stack to the path."""
+        nodes, stack, count = self.nodes, self.stack, 1
+        self.backtrack(stack[len(stack) - 1][2])
+        self.peak_nodes = max(self.peak_nodes, len(nodes) + len(stack))
         if self.space.batch > 1:
-            allowed = max(1, self.last_expansion - self.expanded)
-            count = min(self.space.batch, self.waiting_at_this_depth(), allowed)
-        for i in range(count):
-            node = stack[len(stack) - count + i]
-            nodes.append(node)
-            self.on_path[node[0]] = first + i
+            count = min(self.space.batch, self.waiting_at_this_depth())
+            self.levels.append(len(stack) - count)
+        self.batch_start, self.unexpanded = len(nodes), len(nodes) + count
+        for i in range(len(stack) - count, len(stack)):
+            nodes.append(stack[i])
+            self.on_path[stack[i][0]] = len(nodes) - 1
         for _ in range(count):
             stack.pop()
-        if self.space.batch > 1:
-            self.levels.append(len(stack))
-        return first
 
     def waiting_at_this_depth(self) -> int:
         """Count the nodes on top of the stack that came from the same batch.

@@ -47,8 +47,6 @@ class Loop:
     generated: int
     reopened: int
     peak_nodes: int
-    last_expansion: int
-    """The count of expansions that the user's limit forbids passing."""
 
     def __init__(
         self, space: Space, storage: Storage, starts: list[State], max_cost: Cost
@@ -63,7 +61,6 @@ class Loop:
         self.least_pruned = self.infinity
         self.goal = NO_NODE
         self.expanded = self.generated = self.reopened = self.peak_nodes = 0
-        self.last_expansion = 0
 
     def run(self, budget: int, room: int) -> int:
         """Search until `expanded` reaches `budget` or `size` `room`; say what ended it.

@@ -41,7 +41,6 @@ class Run:
     def advance(self, last_expansion: int) -> int:
         """Run one slice, and return the loop's outcome."""
         loop = self.loop
-        loop.last_expansion = last_expansion
         budget, began = (
             min(loop.expanded + self._stride, last_expansion),
             perf_counter(),

@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import itertools
 import math
 from fractions import Fraction
 from typing import Any
@@ -10,11 +11,17 @@ from estrella.algorithms.loop import Node
 from estrella.core.costs import Cost
 from estrella.engine.encoding import Encoding, Purpose, Route
 from estrella.tiles.board import Tiles
-from estrella.tiles.rules import DIRECTIONS, Rules
-from estrella.tiles.spaces import Board, ConflictSpace, DistanceSpace, Position
+from estrella.tiles.rules import DIRECTIONS, UNDO, Rules
+from estrella.tiles.spaces import MOVE_COUNT, Board, ConflictSpace, DistanceSpace, Position
 
 HEURISTICS = "misplaced", "manhattan", "linear_conflict"
 
+_WAYS_IN = None, *DIRECTIONS
+_ROWS_PER_CELL = len(_WAYS_IN) * (MOVE_COUNT + 1)
+_BATCH = 16
+"""Independent nodes hide each other's latency, which is worth half the speed again."""
+_LESSON_CELLS = 10
+"""Boards this small are searched in the textbook's order."""
 _MOST_COMPILED_CELLS = 100
 _LONGEST_COMPILED_LINE = 62
 _DEAREST_COMPILED_MOVE = 1 << 40
@@ -51,9 +58,8 @@ class TileEncoding(Encoding):
     ) -> None:
         self.rules, self.start = rules, start
         self.plain = plain = _space(rules, heuristic, purpose)
-        board, place = _pack(start), start.index(0) * _places_per_cell(rules, purpose)
+        board, place = _pack(start), _place(rules, start.index(0))
         h = plain.measure(board)
-        self.places_per_cell = _places_per_cell(rules, purpose)
         if compiled:
             space, board = _in_arrays(plain), _signed(board)
             super().__init__(space, [(board, place, h)], True, type(plain.unit))
@@ -65,7 +71,7 @@ class TileEncoding(Encoding):
         return tuple(self.plain.tile_at(state[0], c) for c in range(self.plain.cells))
 
     def route(self, nodes: list[Node]) -> Route:
-        cells = [node[0][1] // self.places_per_cell for node in nodes[1:]]
+        cells = [node[0][1] // _ROWS_PER_CELL for node in nodes[1:]]
         return self.rules.replay(self.start, cells)
 
 
@@ -91,19 +97,11 @@ def _signed(board: Board) -> Board:
     return tuple(word - (word >> 63 << 64) for word in board)
 
 
-def _places_per_cell(rules: Rules, purpose: Purpose) -> int:
-    """One place for the start, and one for each way in, where undoing is pruned.
-
-    A free move may close a cycle, and the check for that needs equal boards to be
-    equal positions.
-    """
-    prunes = purpose is Purpose.DEPTH_FIRST and all(rules.direction_costs.values())
-    return 1 + len(DIRECTIONS) if prunes else 1
-
-
 @functools.lru_cache(maxsize=64)
 def _space(rules: Rules, heuristic: str, purpose: Purpose) -> DistanceSpace:
-    cells, places = len(rules.goal), _places_per_cell(rules, purpose)
+    cells = len(rules.goal)
+    # Free moves call for IDA*'s cycle check, which needs one position for each board.
+    prunes = purpose is Purpose.DEPTH_FIRST and all(rules.direction_costs.values())
     heuristic = heuristic if purpose.informed else "none"
     prices = [
         rules.cost(action, tile) for action in DIRECTIONS for tile in range(cells)
@@ -114,19 +112,18 @@ def _space(rules: Rules, heuristic: str, purpose: Purpose) -> DistanceSpace:
         {action: int(rules.cost(action, tile) // unit) for action in DIRECTIONS}
         for tile in range(cells)
     ]
-    first_move, moves = _move_table(rules, places)
     unreachable = (0,) * cells
     fields: dict[str, Any] = {
         "cells": cells,
         "tile_mask": (1 << _tile_bits(cells)) - 1,
         "goal": _pack(unreachable if purpose is Purpose.EXPLORE else rules.goal),
-        "first_move": first_move,
-        "moves": moves,
+        "moves": _move_table(rules, prunes),
         "slots": _slots(cells),
         "prices": prices,
         "distance": _distances(rules, heuristic, steps),
         "unit": unit,
-        "terminates": places > 1,
+        "terminates": prunes,
+        "batch": _BATCH if prunes and cells > _LESSON_CELLS else 1,
     }
     if heuristic == "linear_conflict":
         return ConflictSpace(**fields, **_line_tables(rules, steps))
@@ -141,18 +138,27 @@ def _unit(prices: list[Cost]) -> Cost:
     return 1 if denominator == 1 else Fraction(1, denominator)
 
 
-def _move_table(rules: Rules, places: int) -> tuple[list[int], list[tuple[int, ...]]]:
-    actions, undoes = list(DIRECTIONS), [None, "D", "U", "R", "L"]
-    first_move, moves = [0], []
-    for blank, options in enumerate(rules.moves):
-        for way_in in range(places):
-            for cell, action in options.items():
-                if action != undoes[way_in]:
-                    direction = actions.index(action)
-                    place = cell * places + (1 + direction) % places
-                    moves.append((blank, cell, place, direction * len(rules.goal)))
-            first_move.append(len(moves))
-    return first_move, moves
+def _moves_from(rules: Rules, blank: int, last: str | None) -> dict[int, str]:
+    return {c: action for c, action in rules.moves[blank].items() if UNDO[action] != last}
+
+
+def _place(rules: Rules, blank: int, last: str | None = None) -> int:
+    """Return the place of a blank that `last` moved; None prunes no move."""
+    row = blank * _ROWS_PER_CELL + _WAYS_IN.index(last) * (MOVE_COUNT + 1)
+    return row + len(_moves_from(rules, blank, last))
+
+
+def _move_table(rules: Rules, prunes: bool) -> list[tuple[Any, ...]]:
+    cells = len(rules.goal)
+    slots = _slots(cells)
+    table: list[tuple[Any, ...]] = [(0, slots[0]) * 2 + (0, 0)] * cells * _ROWS_PER_CELL
+    for blank, last in itertools.product(range(cells), _WAYS_IN if prunes else [None]):
+        first = _place(rules, blank, last) & ~MOVE_COUNT
+        for row, (cell, action) in enumerate(_moves_from(rules, blank, last).items()):
+            place = _place(rules, cell, action if prunes else None)
+            prices = list(DIRECTIONS).index(action) * cells
+            table[first + row] = blank, slots[blank], cell, slots[cell], place, prices
+    return table
 
 
 def _distances(rules: Rules, heuristic: str, steps: list[dict[str, int]]) -> list[int]:

@@ -14,6 +14,8 @@ from estrella.tiles.board import Shape, Tiles
 DIRECTIONS = {"U": (-1, 0), "D": (1, 0), "L": (0, -1), "R": (0, 1)}
 """Where the blank goes, in rows and columns."""
 
+UNDO = {"U": "D", "D": "U", "L": "R", "R": "L"}
+
 
 @dataclass(frozen=True, eq=False)
 class Rules:

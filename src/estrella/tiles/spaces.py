@@ -14,13 +14,25 @@ Board: TypeAlias = tuple[int, ...]
 Position: TypeAlias = tuple[Board, int, int]
 """A board, its place in the table of moves, and h in `unit`s."""
 
+Slot: TypeAlias = tuple[int, int]
+"""Where a cell is in a board: which word, and how many bits up."""
+
+MOVE_COUNT = 7
+"""The bits of a place that count its moves. The others are its first move's row."""
+
+
+def _toggle(board: Board, slot: Slot, tile: int) -> Board:
+    """Put `tile` in an empty slot, or take it out of its own."""
+    word, shift = slot
+    return replace(board, word, pick(board, word) ^ tile << shift)
+
 
 @dataclass(slots=True, eq=False, repr=False, kw_only=True)
 class DistanceSpace(Space):
     """The heuristic is a sum over the tiles: misplaced, Manhattan, or nothing.
 
     A place is the blank's cell and, where undoing a move is pruned, where it came
-    from. The moves from a place are `moves[first_move[place]:first_move[place + 1]]`.
+    from. Its number says which rows of `moves` are its own, which saves a lookup.
     """
 
     branching = 4
@@ -28,24 +40,23 @@ class DistanceSpace(Space):
     cells: int
     tile_mask: int
     goal: Board
-    first_move: Any
     moves: Any
-    """The blank's cell, the tile's cell, the next place, and the row of `prices`."""
+    """The blank's and the tile's cell and slot, the next place, and a row of `prices`."""
     slots: Any
-    """Each cell's word and shift."""
     prices: Any
     """[direction * cells + tile]: what a move costs."""
     distance: Any
     """[cell * cells + tile]: the tile's share of h."""
     unit: Cost
-    terminates: bool  # type: ignore[misc]
+    terminates: bool
+    batch: int
 
     def expand(self, state: Position) -> Iterator[tuple[Position, Cost]]:
         board, place, h = state
-        for move in range(self.first_move[place], self.first_move[place + 1]):
-            blank, cell, next_place, price_row = self.moves[move]
-            tile = self.tile_at(board, cell)
-            after = self.toggle(self.toggle(board, cell, tile), blank, tile)
+        for move in range(place & ~MOVE_COUNT, place):
+            blank, hole, cell, slot, next_place, price_row = self.moves[move]
+            tile = self.tile_in(board, slot)
+            after = _toggle(_toggle(board, slot, tile), hole, tile)
             change = self.change(board, after, tile, cell, blank)
             yield (after, next_place, h + change), self.prices[price_row + tile]
 
@@ -56,13 +67,11 @@ class DistanceSpace(Space):
         return state[2] * self.unit
 
     def tile_at(self, board: Board, cell: int) -> int:
-        word, shift = self.slots[cell]
-        return pick(board, word) >> shift & self.tile_mask  # type: ignore[no-any-return]
+        return self.tile_in(board, self.slots[cell])
 
-    def toggle(self, board: Board, cell: int, tile: int) -> Board:
-        """Put `tile` in an empty cell, or take it out of its own."""
-        word, shift = self.slots[cell]
-        return replace(board, word, pick(board, word) ^ tile << shift)
+    def tile_in(self, board: Board, slot: Slot) -> int:
+        word, shift = slot
+        return pick(board, word) >> shift & self.tile_mask
 
     def change(self, before: Board, after: Board, tile: int, old: int, new: int) -> int:
         """Return what h gains when `tile` goes from cell `old` to cell `new`."""
