@@ -55,6 +55,11 @@ class Attempt:
         if isinstance(problem, Domain) and (reason := problem.obstacle()):
             stats = Stats(self.method.name, lower_bound=math.inf)
             return Result(Status.NO_SOLUTION, stats, reason, lower_bound=math.inf)
+        needs_tables = self.driver is None and self.method.purpose.informed
+        if needs_tables and isinstance(problem, Domain) and not problem.get_ready(budget):
+            stats = dataclasses.replace(budget.earlier, algorithm=self.method.name)
+            bound = stats.lower_bound
+            return Result(Status.STOPPED, stats, budget.spent(), lower_bound=bound)
         if self.driver is None or self.driver.max_cost != budget.max_cost:
             self.driver = Driver(problem, self.method, budget.max_cost)
             self._informed_work = None

@@ -26,6 +26,10 @@ class Domain(Problem):
         """Say why there is no solution, if that is known without a search."""
         return ""
 
+    def get_ready(self, budget: Budget) -> bool:
+        """Load or build what the heuristic needs; say whether there was time to."""
+        return True
+
     def plan(self, budget: Budget, optimal: bool, table_limit: int | None) -> Result:
         """Do what `solve` should, in one `Search` or several that share `budget`."""
         raise NotImplementedError

@@ -15,7 +15,6 @@ from itertools import count
 from typing import Protocol, TypeAlias
 
 import numpy as np
-
 from numpy.typing import NDArray
 
 from estrella.core.primitives import popcount

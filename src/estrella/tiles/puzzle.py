@@ -1,23 +1,30 @@
 """The sliding puzzle as a problem."""
 
+import copy
+import functools
 import inspect
 import random
 from collections.abc import Mapping
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from estrella.core.costs import Cost
 from estrella.core.errors import InputError, choice, refuse_unknown
 from estrella.core.problem import Heuristic
 from estrella.core.result import Result
+from estrella.core.sizes import parse_size
 from estrella.engine.budget import Budget
 from estrella.engine.domain import Domain
 from estrella.engine.encoding import Encoding, Purpose
 from estrella.engine.interpreted import Interpreted
 from estrella.engine.plans import general_plan
+from estrella.tables.watch import OutOfTimeError, Watch
+from estrella.tiles import plan
 from estrella.tiles.board import Shape, Tiles, draw, read_board, read_shape
 from estrella.tiles.encoding import HEURISTICS, TileEncoding, can_compile, estimate
-from estrella.tiles.plan import solve_optimally
 from estrella.tiles.rules import rules_for
+
+if TYPE_CHECKING:
+    from estrella.tiles.patterns.ladder import Rung
 
 
 class SlidingPuzzle(Domain):
@@ -30,7 +37,8 @@ class SlidingPuzzle(Domain):
         board: Text, a list of rows, an array or a flat list.
         goal: Another board. By default 1, 2, ... with the blank last.
         shape: `(rows, columns)`, for a flat board that is not square.
-        heuristic: "auto", "misplaced", "manhattan" or "linear_conflict"; or your own.
+        heuristic: "auto", "misplaced", "manhattan", "linear_conflict" or "patterns",
+            which is the strongest table that fits; or your own.
         costs: A cost for each action, such as `{"D": 2}` (the others cost 1), or
             "tile" to charge the moved tile's number.
         admissible: False if your own heuristic may overestimate.
@@ -63,10 +71,16 @@ class SlidingPuzzle(Domain):
         self.rules = rules_for(self.shape, self.goal, costs)
         self.heuristic_name = ""
         if heuristic is None or isinstance(heuristic, str):
-            names = ("auto", *HEURISTICS)
+            names = ("auto", *HEURISTICS, "patterns")
             self.heuristic_name = choice(heuristic or "auto", names, "heuristic")
             heuristic = self._estimate
         self.own_heuristic = not self.heuristic_name
+        if self.heuristic_name == "patterns" and len(start) > plan.MOST_CELLS:
+            raise InputError(
+                f"Pattern tables are for boards of up to {plan.MOST_CELLS} cells, "
+                f"not {len(start)}."
+            )
+        self.always_interpreted = compile is not None and not compile
         compilable = can_compile(self.rules) and not self.own_heuristic
         if compile and not compilable:
             raise InputError(
@@ -110,6 +124,39 @@ class SlidingPuzzle(Domain):
         """Whether the goal can be reached."""
         return self.rules.is_solvable(self.start)
 
+    def prepare(
+        self, table_limit: int | str | None = None, progress: bool = False
+    ) -> Self:
+        """Load the strongest tables within `table_limit`, building them if need be.
+
+        From then on `solve` uses them for every such board, and the other searches
+        do for this one, unless another heuristic was named.
+
+        >>> puzzle = SlidingPuzzle("8 6 7 / 2 5 4 / 3 _ 1").prepare(table_limit="1MB")
+        >>> puzzle.heuristic(puzzle.start)
+        31
+        """
+        limit = None if table_limit is None else parse_size(table_limit, "table_limit")
+        if rung := plan.strongest(self.rules, limit):
+            plan.load(rung, self.rules, Watch(progress=progress))
+        if self.heuristic_name in ("auto", "patterns"):
+            self.rung = rung
+        return self
+
+    @functools.cached_property
+    def rung(self) -> "Rung | None":
+        """The tables that the heuristic uses."""
+        named = self.heuristic_name == "patterns"
+        return plan.strongest(self.rules, None) if named else None
+
+    def using(self, rung: "Rung | None") -> Self:
+        """Return a copy with other tables, or none."""
+        puzzle = copy.copy(self)
+        puzzle.rung, puzzle.heuristic = rung, puzzle._estimate
+        if rung and self.compiles_as:  # Whatever is worth tables is worth compiling.
+            puzzle.compiles_as, puzzle.compile = None, True
+        return puzzle
+
     def __str__(self) -> str:
         return draw(self.start, self.shape)
 
@@ -118,6 +165,8 @@ class SlidingPuzzle(Domain):
         return f"<SlidingPuzzle {' / '.join(rows)}>"
 
     def _estimate(self, state: Tiles) -> Cost:
+        if self.rung:
+            return self.rung.load(self.rules, Watch()).estimate(state)
         return estimate(self.rules, self._heuristic_without_tables(), state)
 
     def _heuristic_without_tables(self) -> str:
@@ -127,8 +176,20 @@ class SlidingPuzzle(Domain):
     def encode(self, purpose: Purpose, compiled: bool) -> Encoding:
         if self.own_heuristic:
             return Interpreted(self, purpose)
+        if purpose.informed and self.rung:
+            patterns = self.rung.load(self.rules, Watch())
+            return patterns.encode(self.start, purpose, compiled)
         heuristic = self._heuristic_without_tables()
         return TileEncoding(self.rules, self.start, heuristic, purpose, compiled)
+
+    def get_ready(self, budget: Budget) -> bool:
+        try:
+            if self.rung:
+                watch = Watch(budget.deadline, budget.progress is not None)
+                plan.load(self.rung, self.rules, watch)
+        except OutOfTimeError:
+            return False
+        return True
 
     def obstacle(self) -> str:
         if self.solvable:
@@ -142,4 +203,4 @@ class SlidingPuzzle(Domain):
     def plan(self, budget: Budget, optimal: bool, table_limit: int | None) -> Result:
         if self.own_heuristic or not optimal:
             return general_plan(self, budget, optimal)
-        return solve_optimally(self, budget, table_limit)
+        return plan.solve_optimally(self, budget, table_limit)

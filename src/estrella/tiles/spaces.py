@@ -21,7 +21,7 @@ MOVE_COUNT = 7
 """The bits of a place that count its moves. The others are its first move's row."""
 
 
-def _toggle(board: Board, slot: Slot, tile: int) -> Board:
+def toggle(board: Board, slot: Slot, tile: int) -> Board:
     """Put `tile` in an empty slot, or take it out of its own."""
     word, shift = slot
     return replace(board, word, pick(board, word) ^ tile << shift)
@@ -56,7 +56,7 @@ class DistanceSpace(Space):
         for move in range(place & ~MOVE_COUNT, place):
             blank, hole, cell, slot, next_place, price_row = self.moves[move]
             tile = self.tile_in(board, slot)
-            after = _toggle(_toggle(board, slot, tile), hole, tile)
+            after = toggle(toggle(board, slot, tile), hole, tile)
             change = self.change(board, after, tile, cell, blank)
             yield (after, next_place, h + change), self.prices[price_row + tile]
 

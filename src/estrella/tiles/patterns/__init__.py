@@ -1,0 +1,1 @@
+"""Additive pattern databases, and the searches that use them."""

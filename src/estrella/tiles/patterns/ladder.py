@@ -1,0 +1,132 @@
+"""The heuristics that a puzzle can have, weakest first, and what each costs to get."""
+
+import functools
+from dataclasses import dataclass, field
+from itertools import accumulate
+
+import numpy as np
+
+from estrella.engine.memory import available_memory
+from estrella.tables import DEFAULT_TABLE_LIMIT, store
+from estrella.tables.watch import Watch
+from estrella.tiles.board import Shape
+from estrella.tiles.patterns import database, pruning
+from estrella.tiles.patterns.encoding import Heuristic
+from estrella.tiles.patterns.index import make_index
+from estrella.tiles.patterns.lookup import Tables
+from estrella.tiles.patterns.partitions import Level, Pattern, canonical, levels
+from estrella.tiles.patterns.regions import neighbors
+from estrella.tiles.rules import Rules
+
+_BUILD_MEMORY = 4
+"""At its peak, a build holds at most this many times the size of its tables."""
+
+_LOAD_SECONDS_A_BYTE = 0.6e-9
+_BUILD_SECONDS_A_BYTE = 40e-9
+_COMPILE_SECONDS = 1.0
+_SMALL_TABLES, _SHALLOW, _DEEP = 4_000_000, 10, 14
+"""Learning which long paths repeat others would take longer than building these."""
+_MOST_RULES = 64
+
+
+@dataclass(eq=False)
+class _Loaded:
+    """Tables in memory, and the heuristics made from them."""
+
+    tables: Tables
+    starts: dict[Pattern, int]
+    automata: dict[tuple[Shape, str], pruning.Ints] = field(default_factory=dict)
+    heuristics: dict[Rules, Heuristic] = field(default_factory=dict)
+
+
+_loaded: dict[frozenset[Pattern], _Loaded] = {}
+"""Oldest first. Goals that mirror each other have the same key."""
+
+
+class Rung:
+    """One heuristic for a board's shape and the blank's goal cell."""
+
+    def __init__(self, shape: Shape, blank: int, level: Level) -> None:
+        self.level = level
+        parts = (part for partition in level for part in partition)
+        self.patterns = frozenset(canonical(shape, blank, part)[0] for part in parts)
+
+    @functools.cached_property
+    def size(self) -> int:
+        """The bytes that its tables take."""
+        return sum(map(database.size, self.patterns))
+
+    def is_loaded(self) -> bool:
+        return self.patterns in _loaded
+
+    def seconds(self) -> float:
+        """Guess how long `load` would take."""
+        if self.is_loaded():
+            return 0.0
+        stored = store.stored()
+        missing = [each for each in self.patterns if database.name(each) not in stored]
+        building = sum(map(database.size, missing)) * _BUILD_SECONDS_A_BYTE
+        loading = self.size * _LOAD_SECONDS_A_BYTE
+        return loading + building + _COMPILE_SECONDS * bool(missing)
+
+    def load(self, rules: Rules, watch: Watch) -> Heuristic:
+        """Return the heuristic for `rules`, after loading or building its tables."""
+        loaded = _loaded.get(self.patterns) or self._load_tables(watch)
+        if heuristic := loaded.heuristics.get(rules):
+            return heuristic
+        key = rules.shape, _pricing(rules)
+        if key not in loaded.automata:
+            depth = _SHALLOW if self.size < _SMALL_TABLES else _DEEP
+            loaded.automata[key] = pruning.load(rules.shape, depth, key[1], watch)
+        if len(loaded.heuristics) >= _MOST_RULES:
+            loaded.heuristics.clear()
+        heuristic = loaded.heuristics[rules] = Heuristic(
+            rules, self.level, loaded.tables, loaded.starts, loaded.automata[key]
+        )
+        return heuristic
+
+    def _load_tables(self, watch: Watch) -> _Loaded:
+        _make_room(self.size)
+        patterns = sorted(self.patterns)
+        ends = list(accumulate(map(database.size, patterns), initial=0))
+        # Unlike a file's pages, this memory can be huge pages, which lookups need.
+        bits = np.empty(self.size, np.uint8)
+        for pattern, table in zip(patterns, np.split(bits, ends[1:-1]), strict=True):
+            database.load(pattern, table, watch)
+        shape = patterns[0].shape
+        sizes = frozenset(pattern.tiles.bit_count() for pattern in patterns)
+        tables = Tables(make_index(shape, sizes), bits, neighbors(shape).ravel())
+        starts = {each: 8 * end for each, end in zip(patterns, ends, strict=False)}
+        loaded = _loaded[self.patterns] = _Loaded(tables, starts)
+        return loaded
+
+
+def rungs(rules: Rules, limit: int | None) -> list[Rung]:
+    """Return the rungs whose tables fit in `limit` bytes and in this machine."""
+    limit = min(DEFAULT_TABLE_LIMIT if limit is None else limit, _spare_memory())
+    return [rung for rung in _ladder(rules.shape, rules.home[0]) if rung.size <= limit]
+
+
+@functools.cache
+def _ladder(shape: Shape, blank: int) -> list[Rung]:
+    return [Rung(shape, blank, level) for level in levels(shape, blank)]
+
+
+@functools.cache
+def _spare_memory() -> int:
+    return available_memory() // _BUILD_MEMORY
+
+
+def _make_room(size: int) -> None:
+    """Forget the oldest tables until `size` more bytes are within the default limit."""
+    room = min(DEFAULT_TABLE_LIMIT, _spare_memory()) - size
+    for key in list(_loaded):
+        if sum(each.tables.bits.nbytes for each in list(_loaded.values())) > room:
+            _loaded.pop(key, None)
+
+
+def _pricing(rules: Rules) -> pruning.Pricing:
+    up, down, left, right = rules.direction_costs.values()
+    if rules.by_tile:
+        return "tile"
+    return "length" if up + down == left + right else "axis"
