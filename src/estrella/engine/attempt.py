@@ -55,8 +55,8 @@ class Attempt:
         if isinstance(problem, Domain) and (reason := problem.obstacle()):
             stats = Stats(self.method.name, lower_bound=math.inf)
             return Result(Status.NO_SOLUTION, stats, reason, lower_bound=math.inf)
-        needs_tables = self.driver is None and self.method.purpose.informed
-        if needs_tables and isinstance(problem, Domain) and not problem.get_ready(budget):
+        prepares = self.driver is None and self.method.purpose.informed
+        if prepares and isinstance(problem, Domain) and not problem.get_ready(budget):
             stats = dataclasses.replace(budget.earlier, algorithm=self.method.name)
             bound = stats.lower_bound
             return Result(Status.STOPPED, stats, budget.spent(), lower_bound=bound)
