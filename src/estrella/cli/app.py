@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import typer
 
+from estrella.cli import tables
 from estrella.cli.options import with_options
 from estrella.cli.puzzle import puzzle
 from estrella.cli.route import route
@@ -18,6 +19,7 @@ app = typer.Typer(
 )
 for command in (puzzle, route, solve):
     app.command()(with_options(command))
+app.add_typer(tables.app, name="tables")
 
 
 def run(args: Sequence[str]) -> int:

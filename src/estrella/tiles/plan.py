@@ -57,6 +57,11 @@ def load(rung: "Rung", rules: Rules, watch: Watch) -> "Heuristic":
     return rung.load(rules, watch)
 
 
+def warm_up(puzzle: "SlidingPuzzle") -> None:
+    """Compile or load the search's machine code, so that no later search waits."""
+    _idastar(puzzle, Budget({"max_expansions": 0}))
+
+
 def solve_optimally(
     puzzle: "SlidingPuzzle", budget: Budget, limit: int | None
 ) -> Result:

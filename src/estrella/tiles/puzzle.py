@@ -132,13 +132,14 @@ class SlidingPuzzle(Domain):
         From then on `solve` uses them for every such board, and the other searches
         do for this one, unless another heuristic was named.
 
-        >>> puzzle = SlidingPuzzle("8 6 7 / 2 5 4 / 3 _ 1").prepare(table_limit="1MB")
+        >>> puzzle = SlidingPuzzle("4 5 _ / 1 2 3").prepare(table_limit="1MB")
         >>> puzzle.heuristic(puzzle.start)
-        31
+        21
         """
         limit = None if table_limit is None else parse_size(table_limit, "table_limit")
         if rung := plan.strongest(self.rules, limit):
             plan.load(rung, self.rules, Watch(progress=progress))
+            plan.warm_up(self.using(rung))
         if self.heuristic_name in ("auto", "patterns"):
             self.rung = rung
         return self

@@ -36,7 +36,7 @@ class _Loaded:
     tables: Tables
     starts: dict[Pattern, int]
     automata: dict[tuple[Shape, str], pruning.Ints] = field(default_factory=dict)
-    heuristics: dict[Rules, Heuristic] = field(default_factory=dict)
+    heuristics: dict[tuple["Rung", Rules], Heuristic] = field(default_factory=dict)
 
 
 _loaded: dict[frozenset[Pattern], _Loaded] = {}
@@ -56,15 +56,16 @@ class Rung:
         """The bytes that its tables take."""
         return sum(map(database.size, self.patterns))
 
-    def is_loaded(self) -> bool:
-        return self.patterns in _loaded
+    def missing(self) -> list[Pattern]:
+        """Return the patterns whose tables are not on disk."""
+        stored = store.stored()
+        return [each for each in self.patterns if database.name(each) not in stored]
 
     def seconds(self) -> float:
         """Guess how long `load` would take."""
-        if self.is_loaded():
+        if self.patterns in _loaded:
             return 0.0
-        stored = store.stored()
-        missing = [each for each in self.patterns if database.name(each) not in stored]
+        missing = self.missing()
         building = sum(map(database.size, missing)) * _BUILD_SECONDS_A_BYTE
         loading = self.size * _LOAD_SECONDS_A_BYTE
         return loading + building + _COMPILE_SECONDS * bool(missing)
@@ -72,7 +73,7 @@ class Rung:
     def load(self, rules: Rules, watch: Watch) -> Heuristic:
         """Return the heuristic for `rules`, after loading or building its tables."""
         loaded = _loaded.get(self.patterns) or self._load_tables(watch)
-        if heuristic := loaded.heuristics.get(rules):
+        if heuristic := loaded.heuristics.get((self, rules)):
             return heuristic
         key = rules.shape, _pricing(rules)
         if key not in loaded.automata:
@@ -80,7 +81,7 @@ class Rung:
             loaded.automata[key] = pruning.load(rules.shape, depth, key[1], watch)
         if len(loaded.heuristics) >= _MOST_RULES:
             loaded.heuristics.clear()
-        heuristic = loaded.heuristics[rules] = Heuristic(
+        heuristic = loaded.heuristics[self, rules] = Heuristic(
             rules, self.level, loaded.tables, loaded.starts, loaded.automata[key]
         )
         return heuristic

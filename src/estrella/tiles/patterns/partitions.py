@@ -6,7 +6,7 @@ A tile is known here by its goal cell, so the goal matters only through the blan
 import math
 from collections.abc import Iterator
 from functools import cache
-from itertools import pairwise, product
+from itertools import product
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -18,6 +18,9 @@ Cells: TypeAlias = tuple[int, ...]
 Partition: TypeAlias = tuple[Cells, ...]
 Level: TypeAlias = tuple[Partition, ...]
 """The partitions whose sums a heuristic takes the maximum of."""
+
+_MOST_TILES_FOR_EIGHTS = 15
+"""On larger boards, tables of eight tiles would take gigabytes."""
 
 # For a blank that belongs in the first corner. Each is used with its reflection.
 _TUNED: dict[Shape, list[list[str]]] = {
@@ -109,19 +112,16 @@ def _read(drawing: str) -> Partition:
 
 
 def _derived(shape: Shape, blank: int) -> Iterator[list[Partition]]:
-    """Yield partitions into ever fewer parts, by cutting up two tours of the board."""
+    """Yield partitions into ever larger parts, by cutting up two tours of the board."""
     count = math.prod(shape) - 1
-    smallest, largest = (4, 8) if count <= 8 else (5, 8 if count < 18 else 7)
     tours = [_tour(shape, band, blank) for band in (2, shape[1])]
     if tours[0] == tours[1]:
         tours[1].reverse()
-    cuts = {
-        (*range(0, count, size), count): None
-        for size in range(smallest, largest + 1)
-        if size == smallest or -(-count // size) < -(-count // (size - 1)) or count > 17
-    }
-    for cut in cuts:
-        yield [tuple(tuple(tour[a:b]) for a, b in pairwise(cut)) for tour in tours]
+    for size in (5, 8) if count <= _MOST_TILES_FOR_EIGHTS else (5, 6, 7):
+        cuts = range(0, count, size)
+        yield [tuple(tuple(tour[cut : cut + size]) for cut in cuts) for tour in tours]
+        if size >= count:
+            return
 
 
 def _tour(shape: Shape, band: int, blank: int) -> list[int]:

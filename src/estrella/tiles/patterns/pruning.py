@@ -158,7 +158,7 @@ def _repeats(layers: list[_Paths]) -> Marks:
 
 def _mattering(layers: list[_Layer]) -> list[Marks]:
     """Mark the paths after which something is forbidden that their suffixes allow."""
-    marks = [np.zeros(layers[-1].moves.max() + 1, np.bool_)]
+    marks = [np.zeros(layers[-1].moves.max(initial=-1) + 1, np.bool_)]
     for shorter, layer in reversed(list(pairwise(layers))):
         suffix_allows = shorter.moves[layer.suffixes] != FORBIDDEN
         forbidden = layer.moves == FORBIDDEN

@@ -1,0 +1,72 @@
+"""`estrella tables`: the tables in the cache."""
+
+from typing import Annotated
+
+import typer
+
+import estrella as es
+from estrella.cli.options import option
+from estrella.core.errors import InputError, LimitError
+from estrella.core.result import count
+from estrella.core.sizes import parse_size, show_size
+from estrella.tiles.board import read_shape
+from estrella.tiles.plan import MOST_CELLS, has_tables
+
+app = typer.Typer(
+    help="List, build or delete the tables that make searches fast.",
+    rich_markup_mode=None,
+)
+
+
+@app.command("list")
+def list_tables() -> None:
+    """Show the tables on disk."""
+    from estrella.tables import store  # This imports NumPy.
+
+    sizes = store.stored()
+    width = max(map(len, sizes), default=0)
+    for name, size in sizes.items():
+        print(f"{name:{width}}  {show_size(size):>9}")
+    total = show_size(sum(sizes.values()))
+    print(f"{count(len(sizes), 'table')}, {total}, in {store.folder()}")
+
+
+@app.command()
+def build(
+    shape: Annotated[
+        str, typer.Argument(help="The puzzle's rows and columns.")
+    ] = "4x4",
+    goal: Annotated[
+        str | None, option("BOARD", "By default 1, 2, ... with the blank last.")
+    ] = None,
+    table_limit: Annotated[
+        str | None, option("SIZE", "The most memory that they may take: 3GB.")
+    ] = None,
+) -> None:
+    """Build the strongest tables for a sliding puzzle now, not when first needed."""
+    from estrella.tables import store
+
+    size = read_shape(shape)
+    limit = None if table_limit is None else parse_size(table_limit, "--table-limit")
+    puzzle = es.SlidingPuzzle.random(size, goal=goal)
+    if not has_tables(puzzle.rules):
+        raise InputError(
+            f"Tables are for boards of 2 x 2 up to {MOST_CELLS} cells, not {shape}."
+        )
+    rung = puzzle.prepare(limit, progress=True).rung
+    if rung is None:
+        raise InputError(f"No table for {shape} boards is small enough for the limit.")
+    if rung.missing():
+        raise LimitError(f"The tables could not be saved in {store.folder()}.")
+    print(f"The {shape} tables, {show_size(rung.size)}, are in {store.folder()}")
+
+
+@app.command()
+def clear() -> None:
+    """Delete every table. Each is built again when it is needed."""
+    from estrella.tables import store
+
+    try:
+        print(f"Freed {show_size(store.clear())} in {store.folder()}")
+    except OSError as error:
+        raise InputError(f"Cannot delete {error.filename}: {error.strerror}.") from None
