@@ -22,6 +22,10 @@ class _Fragment(JITCodeLibrary):  # type: ignore[misc]
 
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout
+        # Numba's `forceinline` misses a generator's body, whose mangled name this is.
+        for function in module.functions:
+            if "4nextE" in function.name and not function.is_declaration:
+                function.add_function_attribute("alwaysinline")
 
     def _optimize_final_module(self) -> None:
         pass
