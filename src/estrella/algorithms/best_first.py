@@ -2,15 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from heapq import heappop, heappush
 
-from estrella.algorithms.containers.storage import Storage
-from estrella.algorithms.loop import EXHAUSTED, FOUND, FULL, NO_NODE, PAUSED, Loop
-from estrella.algorithms.space import Space
+from estrella.algorithms.containers.storage import Frontier, Lookahead, Storage
+from estrella.algorithms.loop import EXHAUSTED, FOUND, FULL, NO_NODE, PAUSED, Loop, Node
+from estrella.algorithms.space import Space, UnsoundError
 from estrella.core.costs import Cost, State, Step
-from estrella.core.primitives import prefetch_all, rounding
-
-OPEN, CLOSED, SUPERSEDED = range(3)
+from estrella.core.primitives import rounding
 
 
 @dataclass(slots=True, eq=False, repr=False, init=False)
@@ -24,13 +21,21 @@ class BestFirst(Loop):
 
     g_weight: Cost
     h_weight: Cost
-    reopens: bool
-    frontier: list[tuple[Cost, Cost, int]]
-    """A heap of (priority, -g, node)."""
+    frontier: Frontier
+    taken: int
+    """How many nodes have left the frontier."""
+    priority: Cost
+    """That of the next node to leave it."""
     reached: dict[State, int]
     """The cheapest node of each state."""
-    status: list[int]
-    children: list[Step]
+    arrivals: list[Step]
+    """The step that led to each node; its state comes first. Tuples of all of a node's
+    fields would be tidier, but Python is slow to make and collect them."""
+    parents: list[int]
+    g: list[Cost]
+    closed: list[bool]
+    """Whether each node was expanded, or gave way to a cheaper one."""
+    lookahead: Lookahead
 
     def __init__(
         self,
@@ -42,81 +47,111 @@ class BestFirst(Loop):
     ) -> None:
         Loop.__init__(self, space, storage, starts, max_cost)
         self.g_weight, self.h_weight = weights = storage.weights(weights)
-        # Greedy search promises no cost, unless it has a max_cost to meet.
-        self.reopens = bool(self.g_weight) or self.max_cost < self.infinity
-        self.nodes = storage.vector(storage.node)
-        self.reached = storage.index(self.nodes)
-        self.frontier = storage.frontier(type(sum(weights, self.zero)), self.nodes)
-        self.status = storage.vector("i1")
-        self.children = storage.buffer(storage.step)
+        self.arrivals = storage.vector((storage.state,))
+        self.reached = storage.index(self.arrivals)
+        self.taken, self.priority = 0, 0 * sum(weights, self.zero)
+        self.frontier = storage.frontier(type(self.priority), self.arrivals)
+        self.parents, self.g = storage.vector("i4"), storage.vector(storage.cost)
+        self.closed = storage.vector("?")
+        self.lookahead = storage.lookahead(self.reached)
 
     def run(self, budget: int, room: int) -> int:
-        space, frontier, children = self.space, self.frontier, self.children
-        nodes, status = self.nodes, self.status
-        if len(nodes) == 0:
-            self.reach(self.starts, NO_NODE, self.zero)
-        while len(frontier):
-            node = frontier[0][2]
-            if status[node] == SUPERSEDED:
-                heappop(frontier)
-                continue
-            state, g, _, _ = nodes[node]
-            if space.is_goal(state) and self.accept(node, g):
-                return FOUND
-            if self.expanded >= budget:
-                return PAUSED
-            if len(nodes) >= room:
-                return FULL
-            heappop(frontier)
-            status[node] = CLOSED
-            children.clear()
-            children.extend(space.expand(state))
-            prefetch_all(self.reached, children)
-            self.expanded += 1
-            self.generated += len(children)
-            self.reach(children, node, g)
-        return EXHAUSTED
+        # One function over local names: interpreted, each call here would cost 5%.
+        arrivals, parents, g_of, closed = (
+            self.arrivals,
+            self.parents,
+            self.g,
+            self.closed,
+        )
+        space, frontier, reached = self.space, self.frontier, self.reached
+        expand, estimate, is_goal = space.expand, space.estimate, space.is_goal
+        push, pop, gather = frontier.push, frontier.pop, self.lookahead.gather
+        g_weight, h_weight, ceiling = self.g_weight, self.h_weight, self.ceiling
+        by_f, numbers = g_weight == h_weight, (int, float)
+        size, taken = len(arrivals), self.taken
+        expanded, generated = self.expanded, self.generated
+        node, g, steps = NO_NODE, self.zero, self.starts
+        if size:
+            steps.clear()
+        generated -= len(steps)  # The starts do not count.
+        while True:
+            for step in steps:
+                generated += 1
+                child, g_child = step[0], g + step[1]
+                if not g_child >= g:
+                    raise UnsoundError
+                rival = reached.get(child, NO_NODE)
+                if rival >= 0:
+                    if g_of[rival] <= g_child:
+                        continue
+                    if closed[rival] and not self.reopens(rival, g_child):
+                        continue
+                    closed[rival] = True
+                h = estimate(child)
+                f = g_child + h
+                usual = g_child <= f and f < ceiling and isinstance(f, numbers)
+                if not usual and self.prunes(g_child, f):
+                    continue
+                arrivals.append(step)
+                parents.append(node)
+                g_of.append(g_child)
+                closed.append(False)
+                reached[child] = size
+                push((f if by_f else g_weight * g_child + h_weight * h, -g_child, size))
+                size += 1
 
-    def reach(self, steps: list[Step], parent: int, g_parent: Cost) -> None:
-        """Open a node for each step that is the cheapest way yet to its state."""
-        nodes, reached = self.nodes, self.reached
-        for step in steps:
-            state, g = step[0], g_parent + step[1]
-            rival = reached.get(state, NO_NODE)
-            if rival >= 0 and (nodes[rival][1] <= g or not self.supersede(rival, g)):
-                continue
-            h = self.space.estimate(state)
-            if g + h >= self.ceiling:
-                self.least_pruned = min(self.least_pruned, g + h)
-                continue
-            node = len(nodes)
-            nodes.append((state, g, parent, step[2:]))
-            self.status.append(OPEN)
-            reached[state] = node
-            heappush(self.frontier, (self.g_weight * g + self.h_weight * h, -g, node))
+            while taken < size:
+                entry = pop()
+                node = entry[2]
+                if not closed[node]:
+                    break
+                taken += 1
+            else:
+                self.taken, self.expanded, self.generated = taken, expanded, generated
+                return EXHAUSTED
+            state, g = arrivals[node][0], g_of[node]
+            found = is_goal(state) and self.accept(node, g)
+            if found or expanded >= budget or size >= room:
+                push(entry)
+                self.taken, self.expanded, self.generated = taken, expanded, generated
+                self.priority = entry[0]
+                return FOUND if found else PAUSED if expanded >= budget else FULL
+            closed[node] = True
+            taken += 1
+            expanded += 1
+            steps = gather(expand(state))
 
-    def supersede(self, rival: int, g: Cost) -> bool:
-        """Retire a node for a cheaper one of cost `g`, if that is worth the search."""
-        if self.status[rival] == CLOSED:
-            if not self.reopens or self.nodes[rival][1] - g <= self.noise(g):
-                return False
-            self.reopened += 1
-        self.status[rival] = SUPERSEDED
-        return True
+    def reopens(self, node: int, g: Cost) -> bool:
+        """Decide whether a path of cost `g` is worth expanding a closed state again."""
+        # Greedy search promises no cost, unless it has a max_cost to meet.
+        if self.g_weight == 0 and self.max_cost == self.infinity:
+            return False
+        worth_it = bool(self.g[node] - g > self.noise(g))
+        self.reopened += worth_it
+        return worth_it
+
+    def prunes(self, g: Cost, f: Cost) -> bool:
+        """Decide on a child whose f is past the ceiling, or odd in some way."""
+        if not (self.space.sound or (g <= f and isinstance(f, (int, float)))):
+            raise UnsoundError
+        if f >= self.ceiling:
+            self.least_pruned = min(self.least_pruned, f)
+        return bool(f >= self.ceiling)
+
+    def node(self, number: int) -> Node:
+        step = self.arrivals[number]
+        return step[0], self.g[number], self.parents[number], step
 
     def most_held(self) -> int:
-        return len(self.nodes)
+        return len(self.arrivals)
 
     def distances(self) -> Iterator[tuple[State, Cost]]:
-        """Yield each state that was reached within `max_cost`, and its least g."""
-        for (state, g, _, _), status in zip(self.nodes, self.status, strict=True):
-            if status != SUPERSEDED and g <= self.max_cost:
-                yield state, g
+        """Yield the states reached within `max_cost`; a state's last g is its least."""
+        for step, g in zip(self.arrivals, self.g, strict=True):
+            if g <= self.max_cost:
+                yield step[0], g
 
     def least_open(self) -> Cost:
-        if len(self.frontier) == 0:
-            return self.infinity
-        priority = self.frontier[0][0]
-        weight = max(self.g_weight, self.h_weight)
         # Some open node lies on the best path, and its priority is <= weight * f.
+        priority, weight = self.priority, max(self.g_weight, self.h_weight)
         return priority if weight == 1 else priority / weight - rounding(1.0 * priority)

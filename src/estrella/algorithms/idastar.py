@@ -40,6 +40,7 @@ class IDAStar(Loop):
     their beginnings; it is still a stack, since later nodes have later parents.
     """
 
+    nodes: list[Node]
     stack: list[Node]
     levels: list[int]
     """Where each batch's children begin in `stack`."""
@@ -89,7 +90,7 @@ class IDAStar(Loop):
                 self.expanded += 1
                 for step in space.expand(state):
                     self.generated += 1
-                    self.children.append((step[0], g + step[1], node, step[2:]))
+                    self.children.append((step[0], g + step[1], node, step))
             self.unexpanded = self.batch_start
             self.admit_children()
             if self.size() >= room:
@@ -103,11 +104,11 @@ class IDAStar(Loop):
         """Stack the children that are within the bound, the first of them on top."""
         children, bound = self.children, self.bound
         while len(children):
-            state, g, parent, action = children.pop()
+            state, g, parent, step = children.pop()
             if state not in self.on_path:
                 state, h = self.space.assess(state, bound - g)
                 f = g + h
-                append_if(self.stack, (state, g, parent, action), f <= bound)
+                append_if(self.stack, (state, g, parent, step), f <= bound)
                 beyond = select(f <= bound, self.infinity, f)
                 self.next_bound = min(self.next_bound, beyond)
 
@@ -153,8 +154,11 @@ class IDAStar(Loop):
         self.backtrack(NO_NODE)
         self.levels.clear()
         for step in self.starts:
-            self.children.append((step[0], self.zero, NO_NODE, step[2:]))
+            self.children.append((step[0], self.zero, NO_NODE, step))
         return True
+
+    def node(self, number: int) -> Node:
+        return self.nodes[number]
 
     def size(self) -> int:
         return len(self.nodes) + len(self.stack) + len(self.thresholds)

@@ -2,15 +2,18 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from estrella.algorithms.containers.storage import Storage
 from estrella.algorithms.space import Space
 from estrella.core.costs import Cost, State, Step
 from estrella.core.primitives import ROUNDING, rounding
 
-Node: TypeAlias = tuple[State, Cost, int, tuple[Any, ...]]
-"""A state, its g, its parent's number, and the action that led here, if it has one."""
+Node: TypeAlias = tuple[State, Cost, int, Step]
+"""A state, its g, its parent's number, and the step that led here.
+
+Compiled nodes do not keep the step; the encoding finds it again from the states.
+"""
 
 NO_NODE = -1
 
@@ -35,7 +38,6 @@ class Loop:
 
     space: Space
     starts: list[Step]
-    nodes: list[Node]
     zero: Cost
     infinity: Cost
     max_cost: Cost
@@ -63,15 +65,14 @@ class Loop:
         self.expanded = self.generated = self.reopened = self.peak_nodes = 0
 
     def run(self, budget: int, room: int) -> int:
-        """Search until `expanded` reaches `budget` or `size` `room`; say what ended it.
+        """Search until `expanded` reaches `budget` or it holds `room` nodes; say which.
 
         The last expansion may overfill the room by one batch of children.
         """
         raise NotImplementedError
 
-    def size(self) -> int:
-        """Count the nodes held."""
-        return len(self.nodes)
+    def node(self, number: int) -> Node:
+        raise NotImplementedError
 
     def most_held(self) -> int:
         """Return the most nodes that were held at once."""
@@ -97,15 +98,19 @@ class Loop:
         """Learn that `room` will not grow, and return what is needed to go on in it."""
         return room
 
+    def least_cut_off(self) -> Cost:
+        """Return the least f of the nodes that will never be expanded."""
+        return self.least_pruned
+
     def least_open(self) -> Cost:
-        """Return a bound on the solutions that were not pruned, if h is admissible."""
+        """Return a bound on the other solutions, if the search is not exhausted."""
         raise NotImplementedError
 
     def solution(self) -> list[Node]:
         """Return the nodes from a start to the goal that was found."""
         path, number = [], self.goal
         while number != NO_NODE:
-            node = self.nodes[number]
+            node = self.node(number)
             path.append(node)
             number = node[2]
         return path[::-1]

@@ -62,6 +62,7 @@ class SMAStar(Loop):
     """
 
     max_nodes: int
+    nodes: list[Node]
     records: Records[Record]
     reached: dict[State, int]
     """The first node in each state's chain of twins."""
@@ -91,7 +92,7 @@ class SMAStar(Loop):
         Loop.__init__(self, space, storage, starts, max_cost)
         cost = storage.cost
         self.max_nodes = max_nodes
-        self.nodes = storage.vector((storage.state, cost, "i4", storage.arrival))
+        self.nodes = storage.vector((storage.state, cost, "i4", ((), cost)))
         self.records = storage.records(Record, (cost, "i8", *["i4"] * 6))
         self.reached = storage.index(self.nodes)
         self.best = storage.heap((cost, "i4", "i8", "i4"))
@@ -164,7 +165,7 @@ class SMAStar(Loop):
         self.count_child(parent, 1)
         if len(self.best) > self.max_nodes:
             self.drop_worst_leaf()
-        node = self.add((state, g, parent, step[1:]), f, rank)
+        node = self.add((state, g, parent, step), f, rank)
         self.records[node].twin = self.reached.get(state, NO_NODE)
         self.reached[state] = node
 
@@ -185,7 +186,7 @@ class SMAStar(Loop):
         return False
 
     def outweighs(self, dearer: Cost, deeper: int, noise: Cost) -> bool:
-        """Say whether a path that is so much dearer and deeper than another is needless.
+        """Say whether a path so much dearer and deeper than another is needless.
 
         A dearer but shallower path may be the only one that fits in memory. Keeping
         all of those is slow, so they are kept only once some path has not fitted.
@@ -198,7 +199,7 @@ class SMAStar(Loop):
         return False
 
     def settle_tie(self, twin: int, step: Step, parent: int, rank: int) -> bool:
-        """Let one node serve two equal paths, under the parent that a fixed order picks.
+        """Keep one node for two equal paths, under the parent first in a fixed order.
 
         "First come" is no fixed order once nodes are forgotten: two equal paths could
         each be given up for the other, and both be lost.
@@ -209,7 +210,7 @@ class SMAStar(Loop):
         old = fingerprint(self.nodes[old_parent][0])
         new = fingerprint(self.nodes[parent][0])
         if new < old:
-            self.nodes[twin] = (state, g, parent, step[1:])
+            self.nodes[twin] = (state, g, parent, step)
             self.records[twin].rank = rank
             self.count_child(parent, 1)
             self.count_child(old_parent, -1)
@@ -287,7 +288,7 @@ class SMAStar(Loop):
 
     def plant_root(self) -> None:
         step = self.starts[0]
-        self.add((step[0], self.zero, NO_NODE, step[1:]), self.zero, 0)
+        self.add((step[0], self.zero, NO_NODE, step), self.zero, 0)
 
     def start_over(self) -> None:
         while len(self.leaves):
@@ -296,6 +297,9 @@ class SMAStar(Loop):
         self.records[ROOT].unborn, self.records[ROOT].f = 0, self.zero
         self.update(ROOT)
         self.depth_was_ignored = False
+
+    def node(self, number: int) -> Node:
+        return self.nodes[number]
 
     def size(self) -> int:
         return max(len(self.nodes), len(self.forgotten) // self.forgotten_per_node)
@@ -307,13 +311,16 @@ class SMAStar(Loop):
         self.max_nodes = len(self.nodes)
         return self.max_nodes + 2
 
+    def least_cut_off(self) -> Cost:
+        return min(self.least_pruned, self.least_too_deep)
+
     def least_open(self) -> Cost:
-        return min(self.best.top()[0], self.least_too_deep) if self.nodes else 0
+        return self.best.top()[0] if self.nodes else 0
 
     def solution(self) -> list[Node]:
         # A node that changed parents kept its g, which may be off by a rounding.
         path, g = [], self.zero
-        for state, _, parent, (cost, *action) in Loop.solution(self)[1:]:
-            g += cost
-            path.append((state, g, parent, tuple(action)))
+        for state, _, parent, step in Loop.solution(self)[1:]:
+            g += step[1]
+            path.append((state, g, parent, step))
         return path

@@ -5,15 +5,24 @@ from collections.abc import Iterable
 from estrella.core.costs import Cost, State, Step
 
 
+class UnsoundError(Exception):
+    """A space that is not `sound` gave a cost or estimate that needs a closer look."""
+
+
 class Space:
     """The states, steps and estimates that a loop searches.
 
     A space that is compiled is a dataclass of numbers and arrays. Its states are
     tuples of integers, which may be nested, and its steps are `(state, cost)`.
-    Costs and estimates are never negative or NaN; the loops do not check.
     """
 
     __slots__ = ()
+
+    sound = True
+    """Whether costs and estimates are sure to be Python's own numbers, 0 or more.
+
+    Only best-first search takes a space where they may not be, and watches them.
+    """
 
     branching = 8
     """The most steps that one state has. Compiled buffers are sized by it."""

@@ -23,6 +23,8 @@ def as_number(value: Any) -> Cost:
 
     NumPy's scalars are widened, since a sum of `uint8` costs would wrap.
     """
+    if type(value) is int or type(value) is float:
+        return value
     if hasattr(value, "item") and getattr(value, "ndim", None) == 0:
         value = value.item()
     if isinstance(value, Integral):
@@ -54,18 +56,16 @@ def checked_state(state: Hashable, what: str) -> State:
 
 def checked_step(state: State, step: Any) -> Step:
     """Return a step from `state` with a plain cost, or say what is wrong with it."""
-    if not isinstance(step, tuple | list) or len(step) not in (2, 3):
+    if not isinstance(step, (tuple, list)) or not 2 <= len(step) <= 3:
         raise InputError(
             f"successors({brief(state)}) gave {brief(step)}, not (state, cost) or "
             "(state, cost, action); a function that gives only states is neighbors=."
         )
-    child, cost, *action = step
-    checked_state(child, "The successor")
-    if not as_number(cost) >= 0:  # Wording the message is slow, so test first.
-        checked_cost(
-            cost, f"The cost of the step from {brief(state)} to {brief(child)}"
-        )
-    return (child, as_number(cost), *action)
+    child, cost = checked_state(step[0], "The successor"), as_number(step[1])
+    if not cost >= 0:  # Wording the message is slow, so test first.
+        what = f"The cost of the step from {brief(state)} to {brief(child)}"
+        checked_cost(step[1], what)
+    return step if cost is step[1] else (child, cost, *step[2:])  # type: ignore[return-value]
 
 
 def checked_estimate(state: State, value: object) -> Cost:
@@ -79,4 +79,4 @@ def checked_estimate(state: State, value: object) -> Cost:
         raise InputError(
             f"The estimate for {brief(state)} must be a number, not {brief(value)}."
         )
-    return max(h, 0)
+    return h if h >= 0 else 0

@@ -26,10 +26,6 @@ def prefetch(table: Any, index: int) -> None:
     """Start to load `table[index]` into the cache. Any index is harmless."""
 
 
-def prefetch_all(index: Any, steps: Any) -> None:
-    """Start to look up the states of `steps`, so that their cache misses overlap."""
-
-
 def popcount(word: int) -> int:
     """Count the bits that are set in a 64-bit word."""
     return (word & (1 << 64) - 1).bit_count()

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from estrella.algorithms.containers.frontier import TAIL_BITS, Frontier
+from estrella.algorithms.containers.frontier import TAIL_BITS, ArrayFrontier
 from estrella.algorithms.containers.heap import Heap, Unplaced
-from estrella.algorithms.containers.index import Index, Rehash
+from estrella.algorithms.containers.index import Index, Prefetcher, Rehash
 from estrella.algorithms.containers.storage import Allowance, Layout
 from estrella.algorithms.containers.vector import Vector
 from estrella.core.costs import Cost, State
@@ -58,7 +58,7 @@ class Arrays:
         self.infinity: Cost = (1 << 63) - 1 if self._integer else math.inf
         self.state = layout_of(encoding.starts[0])
         self.cost = "i8" if self._integer else "f8"
-        self.step, self.arrival = (self.state, self.cost), (self.cost,)
+        self.step = self.state, self.cost
         self.node = (self.state, self.cost, "i4", ())
         space = encoding.space
         self._slack = space.branching * space.batch + len(encoding.starts) + 2
@@ -86,12 +86,15 @@ class Arrays:
         self._rehash = kernel(Rehash.run, Rehash(self._slots(0), self._slots(0)), 0, 0)
         return self._indexes[-1]
 
-    def frontier(self, priority: type, nodes: Vector) -> Frontier:
+    def lookahead(self, index: Index) -> Prefetcher:
+        return Prefetcher(index, self.buffer(self.step))
+
+    def frontier(self, priority: type, nodes: Vector) -> ArrayFrontier:
         entry = ("i8" if priority is int else "f8", self.cost, "i4")
         tails = np.zeros(1 << TAIL_BITS, dtype_of(entry))
         tails["f0"] = -1  # No entry has this priority.
         heads = Heap(self.vector(entry), Unplaced())  # type: ignore[arg-type]
-        return Frontier(heads, self.vector("i4"), tails, nodes)
+        return ArrayFrontier(heads, self.vector("i4"), tails, nodes)
 
     def heap(self, layout: Layout) -> Heap:
         return Heap(self.vector(layout), self.vector("i4"))  # type: ignore[arg-type]

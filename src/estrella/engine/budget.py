@@ -88,7 +88,7 @@ class Budget:
         return ""
 
     def memory(self, in_use: int, wanted: int) -> int:
-        """Return the most bytes that a search may use, or at least as many as it wants."""
+        """Return the bytes that a search may use; if it wants few, at most those."""
         limit = UNLIMITED if self.memory_limit is None else self.memory_limit
         if wanted <= _SURELY_AVAILABLE:
             return min(limit, wanted)

@@ -45,7 +45,7 @@ class NativeSpace(Space):
     argument: Any
     h: Any
     steps: Vector
-    branching: int  # type: ignore[misc]
+    branching: int
     called: int = 0
 
     def expand(self, state: State) -> Vector:
@@ -63,7 +63,7 @@ class NativeSpace(Space):
         return self.h[0]
 
     def call(self, address: int, state: State, out: Any) -> int:
-        """Call one of the functions. C lets those with fewer parameters ignore the rest."""
+        """Call a function. In C, one with fewer parameters ignores the rest."""
         self.called, self.argument[0] = address, state
         status = call_native(address, self.argument, out, len(out))
         if status == TOO_MANY:

@@ -6,6 +6,7 @@ from collections.abc import Hashable
 from functools import partial
 from time import perf_counter
 
+from estrella.algorithms.best_first import BestFirst
 from estrella.algorithms.idastar import IDAStar
 from estrella.algorithms.loop import EXHAUSTED, FOUND, FULL, PAUSED
 from estrella.core.costs import Cost
@@ -51,7 +52,8 @@ class Driver:
         self._lower_bound: Cost = 0
         kind = problem.compiles_as if isinstance(problem, Domain) else None
         self._kind = None if kind is None else (kind, method.name)
-        self._start(encode(problem, method.purpose, self._should_compile()))
+        encoding = encode(problem, method.purpose, self._should_compile())
+        self._start(encoding.bare() if method.loop is BestFirst else encoding)
 
     def _should_compile(self) -> bool:
         if self._kind is None:
@@ -59,7 +61,8 @@ class Driver:
         return _interpreted_seconds[self._kind] >= START_UP_SECONDS
 
     def _start(self, encoding: Encoding) -> None:
-        self.run = Run(encoding, partial(self.method.make_loop, max_cost=self.max_cost))
+        loop = partial(self.method.loop, max_cost=self.max_cost, **self.method.options)
+        self.run = Run(encoding, loop)
         self.outcome = PAUSED
 
     def proceed(self, budget: Budget, patience: float = math.inf) -> None:
@@ -123,7 +126,9 @@ class Driver:
         run = self.run
         if run.torn:
             return self._lower_bound
-        bound = min(run.loop.least_open(), run.loop.least_pruned)
+        bound = run.loop.least_cut_off()
+        if self.outcome != EXHAUSTED:
+            bound = min(bound, run.loop.least_open())
         return max(run.cost(bound), self._lower_bound)
 
     def stats(self, earlier: Stats) -> Stats:

@@ -59,10 +59,14 @@ class Encoding:
 
     def route(self, nodes: list[Node]) -> Route:
         """Return the solution that passes through `nodes`."""
-        path, g, _, arrivals = zip(*nodes, strict=True)
-        actions = [arrival[0] if arrival else None for arrival in arrivals[1:]]
+        path, g, _, steps = zip(*nodes, strict=True)
+        actions = [step[2] if len(step) > 2 else None for step in steps[1:]]
         return Route(list(path), actions, list(g))
 
+    def bare(self) -> "Encoding":
+        """Return a faster form, for a loop that takes a space that is not `sound`."""
+        return self
+
     def recover(self, error: Exception) -> "Encoding":
-        """Return an encoding that is free of `error`, or raise what the user should see."""
+        """Return an encoding free of `error`, or raise what the user should see."""
         raise error

@@ -2,14 +2,17 @@
 
 import math
 from collections.abc import Sequence
+from types import SimpleNamespace
 from typing import Any
 
+from estrella.algorithms.containers.frontier import ListFrontier
 from estrella.algorithms.containers.heap import Heap
 from estrella.algorithms.containers.storage import Allowance, Layout, Records
 from estrella.core.costs import Cost
 from estrella.engine.memory import unseen_bytes
 
 _FIRST_ROOM = 8
+_SMALL = 256
 _SAMPLE = 4
 _LIST_ITEM_BYTES = 10
 _DICT_ITEM_BYTES = 110  # While it is resized, a dict holds both of its tables.
@@ -21,11 +24,12 @@ class Lists:
 
     zero: Cost = 0
     infinity: Cost = math.inf
-    state = cost = step = node = arrival = None
+    state = cost = step = node = None
 
     def __init__(self) -> None:
         self._lists: list[tuple[list[Any], int]] = []
         self._dicts = 0
+        self._frontier: ListFrontier | None = None
 
     def vector(self, layout: Layout, per_node: int = 1) -> list[Any]:
         self._lists.append(([], per_node))
@@ -42,8 +46,12 @@ class Lists:
         self._dicts += 1
         return {}
 
-    def frontier(self, priority: type, nodes: Any) -> list[Any]:
-        return self.vector(None)
+    def lookahead(self, index: Any) -> Any:
+        return SimpleNamespace(gather=iter)
+
+    def frontier(self, priority: type, nodes: Any) -> ListFrontier:
+        self._frontier = ListFrontier()
+        return self._frontier
 
     def heap(self, layout: Layout) -> Heap:
         return Heap(self.vector(layout), self.vector(None))
@@ -60,8 +68,10 @@ class Lists:
     def grow(self, room: int, memory: Allowance) -> int:
         if room == 0:
             return _FIRST_ROOM
+        if self._frontier and room >= _SMALL:
+            self._frontier.adapt()
         # Measuring is slow beside a small search, so those take longer strides.
-        wanted = room * (32 if room < 4096 else 2)
+        wanted = room * (32 if room < _SMALL else 4)
         each = self._bytes_per_node()
         return min(wanted, memory(room * each, wanted * each) // each)
 
@@ -71,6 +81,7 @@ class Lists:
         for items, _ in self._lists:
             unseen_bytes(items[-2 * _SAMPLE : -_SAMPLE], seen)
         total = self._dicts * _DICT_ITEM_BYTES
+        total += _USUAL_ITEM_BYTES if self._frontier else 0
         for items, per_node in self._lists:
             size = _USUAL_ITEM_BYTES
             if latest := items[-_SAMPLE:]:

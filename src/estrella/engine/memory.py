@@ -10,7 +10,7 @@ _CGROUPS = Path("/sys/fs/cgroup")
 
 
 def available_memory() -> int:
-    """Return the bytes that this process can still take without being refused or killed."""
+    """Return the bytes that this process can take and not be refused or killed."""
     import psutil  # Small searches never ask, and start sooner without it.
 
     spare = [psutil.virtual_memory().available]

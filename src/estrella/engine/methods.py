@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 from estrella.algorithms.best_first import BestFirst
@@ -25,8 +24,9 @@ class Method:
     """An algorithm with its options chosen."""
 
     name: str
-    make_loop: Callable[..., Loop]
-    """Takes a space, a storage, the starts and `max_cost`."""
+    loop: type[Loop]
+    options: dict[str, Any]
+    """For the loop's constructor."""
     purpose: Purpose = Purpose.PLAIN
     exact: bool = True
     """Whether the first goal that it takes is a cheapest one, if h is admissible."""
@@ -37,20 +37,20 @@ def astar(problem: Problem, weight: Cost = 1) -> Method:
     if weight == float("inf"):
         raise InputError("weight must be finite; to go by h alone, use greedy.")
     weights = 1, 1 if weight == 1 else weight  # 1.0 would make exact sums floats.
-    return Method("astar", partial(BestFirst, weights=weights), exact=weight <= 1)
+    return Method("astar", BestFirst, {"weights": weights}, exact=weight <= 1)
 
 
 def uniform_cost(problem: Problem) -> Method:
-    return Method("uniform_cost", BestFirst, Purpose.BLIND)
+    return Method("uniform_cost", BestFirst, {}, Purpose.BLIND)
 
 
 def greedy(problem: Problem) -> Method:
-    return Method("greedy", partial(BestFirst, weights=(0, 1)), exact=False)
+    return Method("greedy", BestFirst, {"weights": (0, 1)}, exact=False)
 
 
 def idastar(problem: Problem, workers: int | None = None, floor: Cost = 0) -> Method:
     one_thread(workers)
-    return Method("idastar", partial(IDAStar, floor=floor), Purpose.DEPTH_FIRST)
+    return Method("idastar", IDAStar, {"floor": floor}, Purpose.DEPTH_FIRST)
 
 
 def smastar(problem: Problem, max_nodes: int | None = None) -> Method:
@@ -67,8 +67,8 @@ def smastar(problem: Problem, max_nodes: int | None = None) -> Method:
         raise InputError(
             f"SMA* needs the successors of {brief(start)} in the same order each time."
         )
-    loop = partial(SMAStar, max_nodes=most, forgotten_per_node=max(4, len(first)))
-    return Method("smastar", loop)
+    options = {"max_nodes": most, "forgotten_per_node": max(4, len(first))}
+    return Method("smastar", SMAStar, options)
 
 
 def one_thread(workers: Any) -> None:

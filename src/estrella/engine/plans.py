@@ -35,6 +35,6 @@ def _suits_idastar(loop: Loop) -> bool:
     It would repeat much if many paths meet, which shows in how few of the generated
     nodes A* kept, or if costs are so varied that an iteration admits few new nodes.
     """
-    held = len(loop.nodes)
-    costs = [loop.nodes[node][1] for node in range(0, held, held // _SAMPLE + 1)]
+    held = loop.most_held()
+    costs = [loop.node(node)[1] for node in range(0, held, held // _SAMPLE + 1)]
     return held >= 0.4 * loop.generated and len(set(costs)) <= len(costs) / 2

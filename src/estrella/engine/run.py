@@ -33,7 +33,7 @@ class Run:
             self.storage = Lists()
             self.loop = make_loop(encoding.space, self.storage, encoding.starts)
             self._advance = type(self.loop).run
-            self._stride, self._longest_stride = 1, 256
+            self._stride, self._longest_stride = 1, 512
         self.room = 0
         self.torn = False
         """Whether an exception struck in mid-expansion, so that it cannot go on."""

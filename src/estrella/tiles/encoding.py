@@ -12,7 +12,13 @@ from estrella.core.costs import Cost
 from estrella.engine.encoding import Encoding, Purpose, Route
 from estrella.tiles.board import Tiles
 from estrella.tiles.rules import DIRECTIONS, UNDO, Rules
-from estrella.tiles.spaces import MOVE_COUNT, Board, ConflictSpace, DistanceSpace, Position
+from estrella.tiles.spaces import (
+    MOVE_COUNT,
+    Board,
+    ConflictSpace,
+    DistanceSpace,
+    Position,
+)
 
 HEURISTICS = "misplaced", "manhattan", "linear_conflict"
 
@@ -100,7 +106,7 @@ def _signed(board: Board) -> Board:
 @functools.lru_cache(maxsize=64)
 def _space(rules: Rules, heuristic: str, purpose: Purpose) -> DistanceSpace:
     cells = len(rules.goal)
-    # Free moves call for IDA*'s cycle check, which needs one position for each board.
+    # Free moves call for IDA*'s cycle check, which needs one position a board.
     prunes = purpose is Purpose.DEPTH_FIRST and all(rules.direction_costs.values())
     heuristic = heuristic if purpose.informed else "none"
     prices = [
@@ -139,7 +145,9 @@ def _unit(prices: list[Cost]) -> Cost:
 
 
 def _moves_from(rules: Rules, blank: int, last: str | None) -> dict[int, str]:
-    return {c: action for c, action in rules.moves[blank].items() if UNDO[action] != last}
+    return {
+        c: action for c, action in rules.moves[blank].items() if UNDO[action] != last
+    }
 
 
 def _place(rules: Rules, blank: int, last: str | None = None) -> int:
@@ -180,10 +188,10 @@ def _distances(rules: Rules, heuristic: str, steps: list[dict[str, int]]) -> lis
 
 def _line_tables(rules: Rules, steps: list[dict[str, int]]) -> dict[str, Any]:
     (rows, columns), cells = rules.shape, len(rules.goal)
-    spans = [(row * columns, 1, columns, "UD") for row in range(rows)]
-    spans += [(column, columns, rows, "LR") for column in range(columns)]
+    spans = [(row * columns, 1, columns, "U", "D") for row in range(rows)]
+    spans += [(column, columns, rows, "L", "R") for column in range(columns)]
     lines, order = [], []
-    for first, stride, length, (out, back) in spans:
+    for first, stride, length, out, back in spans:
         tiles = rules.goal[first::stride][:length]
         bits = {tile: 1 << i for i, tile in enumerate(tiles) if tile}
         trips = [steps[tile][out] + steps[tile][back] for tile in bits]

@@ -41,7 +41,7 @@ class DistanceSpace(Space):
     tile_mask: int
     goal: Board
     moves: Any
-    """The blank's and the tile's cell and slot, the next place, and a row of `prices`."""
+    """The blank's and the tile's cell and slot, the next place, a row of `prices`."""
     slots: Any
     prices: Any
     """[direction * cells + tile]: what a move costs."""
@@ -114,7 +114,7 @@ class ConflictSpace(DistanceSpace):
         return change + self.detours(after, line) - self.detours(before, line)
 
     def detours(self, board: Board, line: int) -> int:
-        """Price a line's conflicts by patience sorting, with a bit for each pile's top."""
+        """Price a line's conflicts by patience sorting, a bit for each pile's top."""
         first, stride, length, round_trip = self.lines[line]
         tops = leavers = 0
         for i in range(length):

@@ -1,5 +1,5 @@
 """The loops' containers.
 
-Interpreted, they are Python's own `list`, `dict` and `heapq`. Compiled, they are the
-classes here, which answer the same calls from arrays that the driver grows.
+Interpreted, they are Python's own `list` and `dict`. Compiled, they are classes
+here that answer the same calls from arrays that the driver grows.
 """

@@ -76,6 +76,21 @@ class Index:
 
 
 @dataclass(slots=True, eq=False, repr=False)
+class Prefetcher:
+    """Gathers a node's steps first, so that their lookups' cache misses overlap."""
+
+    index: Index
+    steps: Vector
+
+    def gather(self, steps: Any) -> Any:
+        self.steps.clear()
+        for step in steps:
+            self.index.prefetch(step[0])
+            self.steps.append(step)
+        return self.steps
+
+
+@dataclass(slots=True, eq=False, repr=False)
 class Rehash:
     """Moves an index's entries to more slots, a stretch at a time."""
 

@@ -8,7 +8,7 @@ END = -1
 
 @dataclass(slots=True, eq=False, repr=False)
 class SortedLists:
-    """Linked lists, least item first. A list is the number of its first cell, or END."""
+    """Linked lists, least item first. A list is its first cell's number, or END."""
 
     cells: list[tuple[Any, int]]
     free: int = END

@@ -1,17 +1,20 @@
 """How a loop gets its containers without knowing which engine will run it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Protocol, TypeAlias, TypeVar
 
 from estrella.algorithms.containers.heap import Heap
-from estrella.core.costs import Cost
+from estrella.core.costs import Cost, Step
 
 Layout: TypeAlias = Any
-"""How an item is stored in an array: a NumPy type, or a tuple of layouts."""
+"""How an item is stored in an array: a NumPy type, or a tuple of layouts.
+
+An empty tuple stores nothing, whatever it is given.
+"""
 
 
 Allowance: TypeAlias = Callable[[int, int], int]
-"""Takes the bytes in use and the bytes wanted, and returns the most that may be used."""
+"""Takes the bytes in use and the bytes wanted; returns the most that may be used."""
 
 
 _Record = TypeVar("_Record")
@@ -27,6 +30,22 @@ class Records(list[_Record]):
         self.append(self.kind())
 
 
+class Frontier(Protocol):
+    """A priority queue of (priority, -g, node), least first.
+
+    Nodes are pushed in the order of their numbers; the one just popped may go back.
+    """
+
+    def push(self, entry: tuple[Cost, Cost, int], /) -> None: ...
+
+    def pop(self) -> tuple[Cost, Cost, int]: ...
+
+
+class Lookahead(Protocol):
+    def gather(self, steps: Iterable[Step], /) -> Any:
+        """Return the steps, and start to look up their states."""
+
+
 class Storage(Protocol):
     """Makes the containers and the numbers of one search."""
 
@@ -36,8 +55,6 @@ class Storage(Protocol):
     cost: Layout
     step: Layout
     node: Layout
-    arrival: Layout
-    """A step without its state."""
 
     def vector(self, layout: Layout, per_node: int = 1) -> Any:
         """Return a list that grows with the search, by `per_node` items a node."""
@@ -51,8 +68,11 @@ class Storage(Protocol):
     def index(self, nodes: Any) -> Any:
         """Return a dict from the states in `nodes` to their numbers."""
 
-    def frontier(self, priority: type, nodes: Any) -> Any:
-        """Return a `heapq` heap of (priority, -g, number in `nodes`)."""
+    def lookahead(self, index: Any) -> Lookahead:
+        """Return what gathers steps whose states are about to be sought in `index`."""
+
+    def frontier(self, priority: type, nodes: Any) -> Frontier:
+        """Return a frontier for `nodes`, whose priorities have the given type."""
 
     def heap(self, layout: Layout) -> Heap:
         """Return a heap with one entry or none for each node."""

@@ -1,4 +1,4 @@
-"""The compiler glue: runs the project's plain functions and dataclasses as machine code.
+"""The compiler glue: runs our plain functions and dataclasses as machine code.
 
 Importing this package imports Numba, so do it only when a kernel is needed.
 

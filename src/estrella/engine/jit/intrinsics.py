@@ -1,6 +1,5 @@
-"""The compiled forms of `estrella.core.primitives`, and of `heapq` on a frontier."""
+"""The compiled forms of `estrella.core.primitives`."""
 
-import heapq
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -139,23 +138,7 @@ def _rounding(cost: Any) -> Function:
     return primitives.float_rounding if isinstance(cost, types.Float) else _exact
 
 
-@compiles(primitives.prefetch_all, _as_is)
-def _prefetch_all(index: Any, steps: Any) -> None:
-    for step in steps:
-        index.prefetch(step[0])
-
-
 @compiles(primitives.append_if, _as_is)
 def _append_if(vector: Any, item: Any, condition: bool) -> None:
     vector.items[vector.size] = item
     vector.size += condition
-
-
-@compiles(heapq.heappush, _as_is)
-def _heappush(frontier: Any, entry: Any) -> None:
-    frontier.push(entry)
-
-
-@compiles(heapq.heappop, _as_is)
-def _heappop(frontier: Any) -> None:
-    frontier.pop()

@@ -93,10 +93,8 @@ def _store(
     context: Any, builder: Any, value: Any, kind: Any, layout: np.dtype[Any], where: Any
 ) -> None:
     if layout.fields is not None:
-        values = cgutils.unpack_tuple(builder, value, len(kind))
-        parts = _parts(builder, layout, where)
-        for part, part_kind, at in zip(values, kind, parts, strict=True):
-            _store(context, builder, part, part_kind, *at)
+        for i, at in enumerate(_parts(builder, layout, where)):
+            _store(context, builder, builder.extract_value(value, i), kind[i], *at)
         return
     stored = from_dtype(layout)
     where = builder.bitcast(where, context.get_data_type(stored).as_pointer())

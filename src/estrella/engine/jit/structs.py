@@ -155,7 +155,7 @@ _forward(operator.delitem, "__delitem__")
 
 
 def _leaves(c: Any, struct: Struct, owner: Any, where: Any) -> Iterator[Any]:
-    """Emit a walk that yields the owner, name, type, value and address of each field."""
+    """Emit a walk; yield the owner, name, type, value and address of each field."""
     for name, kind in struct.fields.items():
         value = c.pyapi.object_getattr_string(owner, name)
         field = _field(c.builder, struct, where, name)
