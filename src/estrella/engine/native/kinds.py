@@ -1,0 +1,173 @@
+"""The private Numba types of compiled values, and how two types become one."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from numba.core import errors, types, typing
+from numba.core.datamodel import models, register_default
+
+INT, FLOAT, BOOL, NONE = types.int64, types.float64, types.boolean, types.none
+NUMBERS = (BOOL, INT, FLOAT)
+
+
+class RefusalError(errors.TypingError):  # type: ignore[misc]
+    """Valid Python that cannot be compiled. `advice` says what to change."""
+
+    def __init__(self, advice: str, place: Any = None) -> None:
+        super().__init__(advice)
+        self.advice, self.place = advice, place
+
+
+class Slice(NamedTuple):
+    start: Any
+    stop: Any
+    step: Any = None
+
+
+class View(types.Type):  # type: ignore[misc]
+    """A read-only `kind` of container: an address, a step in bytes and a length.
+
+    A range is one whose addresses are its items. A dictionary is a view of its keys.
+    """
+
+    words = 3
+
+    def __init__(self, kind: type, item: Any, entry: Any = None) -> None:
+        self.kind, self.item, self.entry = kind, item, entry
+        super().__init__(f"{kind.__name__}[{item}, {entry}]")
+
+
+@dataclass(eq=False)
+class Site:
+    """A place that makes lists, and the type of all that is ever put in them."""
+
+    item: Any = types.undefined
+
+
+class List(types.Type):  # type: ignore[misc]
+    """The address of a view's three words, and then a capacity."""
+
+    words, kind = 1, list
+
+    def __init__(self, item: Any, sites: frozenset[Site]) -> None:
+        self.item, self.sites = item, sites
+        super().__init__(f"list[{item}]")
+
+    @property
+    def key(self) -> Any:
+        return self.item, self.sites
+
+    def admit(self, item: Any) -> None:
+        """Widen the list, wherever it is made, so that it can hold `item`."""
+        for site in self.sites:
+            site.item = common(site.item, item)
+
+
+class Label(types.Type):  # type: ignore[misc]
+    """Text made at run time, or an object: it can only be an action, so is dropped."""
+
+    words = 0
+
+
+class Step(types.Tuple):  # type: ignore[misc]
+    """The state and cost of steps whose actions have no type in common."""
+
+    def __new__(cls, items: Any) -> Any:
+        return object.__new__(cls)
+
+
+LABEL = Label("action")
+TEXT = View(str, types.uint32)
+
+
+class _Words(models.UniTupleModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, kind: Any) -> None:
+        super().__init__(manager, types.UniTuple(INT, kind.words))
+
+
+for _kind in (View, List, Label):
+    register_default(_kind)(_Words)
+register_default(Step)(models.TupleModel)
+
+
+def is_tuple(kind: Any) -> bool:
+    """Tell whether `kind` is a tuple whose length is part of its type."""
+    return isinstance(kind, types.BaseTuple) and not isinstance(kind, Step)
+
+
+def family(kind: Any) -> Any:
+    """Return the Python container that `kind` stands for, if any."""
+    return tuple if is_tuple(kind) else getattr(kind, "kind", None)
+
+
+def spelt(kind: Any) -> str:
+    names = {INT: "int", FLOAT: "float", BOOL: "bool", NONE: "None", LABEL: "an action"}
+    if isinstance(kind, types.Optional):
+        return spelt(kind.type)
+    return family(kind).__name__ if family(kind) else names.get(kind, "a step")
+
+
+def common(*kinds: Any) -> Any:
+    """Return the type that holds values of all these types."""
+    result = types.undefined
+    for kind in kinds:
+        result = _common(result, kind)
+    return result
+
+
+def _common(a: Any, b: Any) -> Any:
+    if a == b or types.undefined in (a, b):
+        return b if a is types.undefined else a
+    if a in NUMBERS and b in NUMBERS:
+        return max(a, b, key=NUMBERS.index)
+    if LABEL in (a, b):
+        return LABEL
+    if any(kind == NONE or isinstance(kind, types.Optional) for kind in (a, b)):
+        plain = (k.type if isinstance(k, types.Optional) else k for k in (a, b))
+        return types.Optional(common(*(kind for kind in plain if kind != NONE)))
+    if isinstance(a, types.BaseTuple) and isinstance(b, types.BaseTuple):
+        return _common_tuple(a, b)
+    if isinstance(a, List) and isinstance(b, List):
+        both = List(common(a.item, b.item), a.sites | b.sites)
+        both.admit(both.item)
+        return both
+    if family(a) is family(b) is tuple:
+        items = (item for k in (a, b) for item in (k if is_tuple(k) else [k.item]))
+        return View(tuple, common(*items))
+    if isinstance(a, View) and isinstance(b, View) and a.kind is b.kind:
+        entry = common(a.entry, b.entry) if a.kind is dict else None
+        return View(a.kind, common(a.item, b.item), entry)
+    for full, empty in ((a, b), (b, a)):  # As in `table.get(key, [])`.
+        if family(full) is list and (
+            empty == types.Tuple(())
+            or (isinstance(empty, List) and isinstance(full, View))
+        ):
+            return full
+    raise RefusalError(
+        f"one variable or list holds both {spelt(a)} and {spelt(b)} values; "
+        "keep each to one type"
+    )
+
+
+def _common_tuple(a: Any, b: Any) -> Any:
+    try:
+        if is_tuple(a) and is_tuple(b):
+            if len(a) == len(b):
+                classes = {getattr(kind, "instance_class", None) for kind in (a, b)}
+                cls = classes.pop() if len(classes) == 1 else None
+                return types.BaseTuple.from_types(list(map(common, a, b)), cls)
+            if not {INT, FLOAT} <= {*a, *b} and LABEL not in {*a, *b}:
+                return View(tuple, common(*a, *b))
+    except RefusalError:
+        if not {len(a), len(b)} <= {2, 3}:
+            raise
+    if not {len(a), len(b)} <= {2, 3}:
+        return View(tuple, common(*a, *b))
+    return Step((common(a[0], b[0]), common(a[1], b[1])))
+
+
+class Typing(typing.BaseContext):  # type: ignore[misc]
+    """Gives Numba's type inference these rules."""
+
+    def unify_pairs(self, first: Any, second: Any) -> Any:
+        return common(first, second)

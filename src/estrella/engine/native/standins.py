@@ -1,0 +1,455 @@
+"""Stand-ins for built-in functions and methods, and some of `math` and `itertools`.
+
+They are inlined like the user's own helpers. A test against `ABSENT`, or by
+`is_iterator`, is decided while inlining, and the other branch is never compiled.
+"""
+
+import itertools
+import math
+import operator
+import sys
+from collections.abc import Callable, Iterator
+from types import BuiltinFunctionType, MethodDescriptorType
+from typing import Any
+
+import numpy as np
+from numba.core import cgutils
+
+from estrella.engine.native import containers
+from estrella.engine.native.containers import codes, copy, find, look_up, values
+from estrella.engine.native.kinds import (
+    BOOL,
+    FLOAT,
+    INT,
+    NONE,
+    NUMBERS,
+    TEXT,
+    Slice,
+    View,
+    family,
+)
+from estrella.engine.native.operators import OPS, append, finite, label, mutator, pop
+from estrella.engine.native.outside import ABSENT
+from estrella.engine.native.primitives import (
+    OVERFLOW,
+    Op,
+    at,
+    c_function,
+    fragment,
+    itself,
+    model,
+    numba_op,
+    op,
+    parts,
+    pick,
+    require,
+    shaped,
+    to_float,
+    to_int,
+    view,
+    widened,
+)
+
+_FUNCTIONS: dict[Any, Any] = {}
+METHODS: dict[str, Any] = {}
+
+
+def stand_in(function: Any) -> Any:
+    if isinstance(function, type) and issubclass(function, BaseException):
+        return label
+    if isinstance(
+        function, type | BuiltinFunctionType | MethodDescriptorType | np.ufunc
+    ):
+        return _FUNCTIONS.get(function, function)
+    return function
+
+
+def stands_in(*originals: Any) -> Callable[[Any], Any]:
+    """Register a stand-in for functions, or for the methods with these names."""
+
+    def register(function: Any) -> Any:
+        for original in originals:
+            (METHODS if isinstance(original, str) else _FUNCTIONS)[original] = function
+        return function
+
+    return register
+
+
+def is_iterator(items: Any) -> Any:
+    """Tell, in compiled code, an iterator from data."""
+
+
+_range_model = model(View(range, INT))
+_integer = Op(lambda x: x in (INT, BOOL) and to_int, "range")
+_extend, _sort = mutator(containers.extend), mutator(containers.sort)
+_tuple_model = Op(
+    lambda items: model(View(tuple, TEXT if items == TEXT else widened(items.item)))
+)
+
+
+@fragment
+def _new_range(start: int, stop: int, step: int) -> Any:
+    require(step != 0, "a range's step is zero")
+    return shaped(_range_model(), start, step, max(-((start - stop) // step), 0))
+
+
+@stands_in(range)
+def _range(start: Any, stop: Any = ABSENT, step: Any = 1) -> Any:
+    if stop is ABSENT:
+        return _new_range(0, _integer(start), 1)
+    return _new_range(_integer(start), _integer(stop), _integer(step))
+
+
+@stands_in("extend", list.extend)
+def _extend_list(target: Any, items: Any) -> None:
+    if is_iterator(items):
+        for item in items:
+            append(target, item)
+    else:
+        _extend(target, items)
+
+
+@stands_in(list, "copy")
+def _list(items: Any = ABSENT) -> Any:
+    result: list[Any] = []
+    if items is not ABSENT:
+        result.extend(items)
+    return result
+
+
+@op
+def _as_tuple(items: Any) -> Any:
+    if family(items) is tuple:
+        return view
+    return family(items) and (lambda items: copy(_tuple_model(items), items))
+
+
+@stands_in(tuple)
+def _tuple(items: Any = ()) -> Any:
+    if is_iterator(items):
+        items = list(items)
+        address, step, size = parts(items)
+        return shaped(_tuple_model(items), address, step, size)
+    return _as_tuple(items)
+
+
+@stands_in("sort")
+def _sort_list(items: Any, *, key: Any = None, reverse: bool = False) -> None:
+    _sort(items, items if key is None else list(map(key, items)), bool(reverse))
+
+
+@stands_in(sorted)
+def _sorted(items: Any, *, key: Any = None, reverse: bool = False) -> Any:
+    result = list(items)
+    result.sort(key=key, reverse=reverse)
+    return result
+
+
+_searchable = Op(lambda items: family(items) in (tuple, list) and itself, "this method")
+_sequence = Op(
+    lambda items: family(items) not in (None, set, dict) and view, "reversed"
+)
+
+
+@stands_in("index")
+def _index(items: Any, item: Any) -> Any:
+    index = find(_searchable(items), item)
+    require(index >= 0, "index() finds nothing")
+    return index
+
+
+@stands_in("count")
+@fragment
+def _count(items: Any, item: Any) -> Any:
+    total = 0
+    for each in _searchable(items):
+        total += each == item
+    return total
+
+
+@stands_in("get")
+def _get(table: Any, key: Any, default: Any = None) -> Any:
+    index = look_up(table, key)
+    return default if index < 0 else at(values(table), index)
+
+
+@stands_in("reverse")
+def _reverse(items: Any) -> None:
+    items[::-1] = items
+
+
+@stands_in(next)
+def _next(items: Any, default: Any = ABSENT) -> Any:
+    for item in items:
+        return item
+    if default is ABSENT:
+        raise StopIteration
+    return default
+
+
+@stands_in(enumerate)
+def _enumerate(iterable: Any, start: int = 0) -> Iterator[Any]:
+    for item in iterable:
+        yield start, item
+        start += 1
+
+
+@stands_in(zip)
+def _zip(a: Any, b: Any, c: Any = ABSENT, *, strict: bool = False) -> Iterator[Any]:
+    if c is not ABSENT:
+        for (x, y), z in zip(zip(a, b, strict=strict), c, strict=strict):
+            yield x, y, z
+        return
+    b = iter(b)
+    for x in a:
+        for y in b:  # noqa: B007
+            break
+        else:
+            require(not strict, "zip() is given unequal lengths")
+            return
+        yield x, y
+    if strict:
+        for _ in b:
+            raise ValueError
+
+
+@stands_in(map)
+def _map(function: Any, a: Any, b: Any = ABSENT) -> Iterator[Any]:
+    if b is ABSENT:
+        return (function(x) for x in a)
+    return (function(x, y) for x, y in zip(a, b, strict=False))
+
+
+@stands_in(filter)
+def _filter(test: Any, items: Any) -> Iterator[Any]:
+    return (item for item in items if (item if test is None else test(item)))
+
+
+@stands_in(reversed)
+def _reversed(items: Any) -> Iterator[Any]:
+    items = _sequence(items)
+    return (items[i] for i in range(len(items) - 1, -1, -1))
+
+
+@stands_in(any)
+def _any(items: Any) -> bool:
+    for item in items:  # noqa: SIM110
+        if item:
+            return True
+    return False
+
+
+@stands_in(all)
+def _all(items: Any) -> bool:
+    for item in items:  # noqa: SIM110
+        if not item:
+            return False
+    return True
+
+
+def _rounding(a: float, b: float) -> Any:
+    """Return what `a + b` loses."""
+    large = abs(a) >= abs(b)
+    return pick(large, a, b) - (a + b) + pick(large, b, a)
+
+
+# From Python 3.12, `sum` makes up for the rounding of floats.
+_lost = Op(
+    lambda a, b: (
+        _rounding if a == b == FLOAT and sys.version_info >= (3, 12) else model(INT)
+    )
+)
+_restored = Op(
+    lambda total, lost: (
+        (lambda t, x: t + x if abs(x) < math.inf else t)
+        if lost == FLOAT
+        else lambda t, x: t
+    )
+)
+
+
+@stands_in(sum)
+def _sum(items: Any, start: Any = 0) -> Any:
+    total, lost = start, 0
+    for item in items:
+        lost += _lost(total, item)
+        total = total + item
+    return _restored(total, lost)
+
+
+def _best(better: Any, items: Any, key: Any, default: Any) -> Any:
+    best: Any
+    best_rank: Any
+    found = False
+    for item in items:
+        rank = item if key is None else key(item)
+        if not found or better(rank, best_rank):  # noqa: F821
+            best, best_rank, found = item, rank, True  # noqa: F841
+    if default is ABSENT:
+        require(found, "min() or max() is given nothing")
+        return best
+    return best if found else default
+
+
+def _extremum(better: Any) -> Any:
+    def extremum(
+        a: Any,
+        b: Any = ABSENT,
+        c: Any = ABSENT,
+        *rest: Any,
+        key: Any = None,
+        default: Any = ABSENT,
+    ) -> Any:
+        if b is ABSENT:
+            return _best(better, a, key, default)
+        if c is ABSENT and key is None:
+            return pick(better(b, a), b, a)
+        return _best(better, (a, b) if c is ABSENT else (a, b, c) + rest, key, default)  # noqa: RUF005
+
+    return extremum
+
+
+@stands_in(itertools.repeat)
+def _repeat(item: Any) -> Iterator[Any]:
+    while True:
+        yield item
+
+
+@stands_in(itertools.product)
+def _product(a: Any, b: Any = ABSENT, *, repeat: int = 1) -> Iterator[Any]:
+    require(
+        repeat == (2 if b is ABSENT else 1), "product() gives only pairs; nest loops"
+    )
+    a = tuple(a)
+    columns = a if b is ABSENT else tuple(b)
+    return ((x, y) for x in a for y in columns)
+
+
+@stands_in(itertools.combinations)
+def _combinations(items: Any, r: int) -> Iterator[Any]:
+    require(r == 2, "combinations() gives only pairs; nest loops")
+    pool = tuple(items)
+    return ((x, y) for i, x in enumerate(pool) for y in pool[i + 1 :])
+
+
+@stands_in(itertools.permutations)
+def _permutations(items: Any, r: int) -> Iterator[Any]:
+    require(r == 2, "permutations() gives only pairs; nest loops")
+    pool = tuple(items)
+    return ((x, y) for i, x in enumerate(pool) for j, y in enumerate(pool) if i != j)
+
+
+@stands_in(itertools.pairwise)
+def _pairwise(items: Any) -> Iterator[Any]:
+    pool = tuple(items)
+    return zip(pool, pool[1:], strict=False)  # noqa: RUF007
+
+
+def _in_range(x: float) -> float:
+    require(-(2.0**63) <= x < 2.0**63, OVERFLOW)
+    return x
+
+
+def _digit(text: str) -> int:
+    require(len(text) == 1 and "0" <= text <= "9", "int() can read only one digit")
+    return ord(text) - ord("0")
+
+
+def _whole(function: Any) -> Op:
+    rounded = numba_op(function)
+    of_float = lambda x: rounded(_in_range(x))  # noqa: E731
+    forms = {
+        INT: itself,
+        BOOL: to_int,
+        FLOAT: of_float,
+        TEXT: function is int and _digit,
+    }
+    return Op(forms.get, function.__name__)
+
+
+def _real(function: Any) -> Op:
+    own = numba_op(function)
+    forms = {
+        1: lambda x: finite(own(to_float(x))),
+        2: lambda x, y: finite(own(to_float(x), to_float(y))),
+    }
+    return Op(
+        lambda *kinds: set(kinds) <= set(NUMBERS) and forms.get(len(kinds)),
+        function.__name__,
+    )
+
+
+_fma = c_function("fma", FLOAT)
+_fabs = numba_op(math.fabs)
+
+
+@stands_in(math.hypot)
+def _hypot(*sides: Any) -> float:
+    """Return the length of a vector, with the correction that CPython makes."""
+    total = lost = 0.0
+    for side in sides:
+        x = float(side)
+        require(x == 0 or 1e-140 < abs(x) < 1e140, "a distance is too large or small")
+        lost += _fma(x, x, -(x * x)) + _rounding(total, x * x)
+        total += x * x
+    root = math.sqrt(total)
+    return root and root + (_fma(-root, root, total) + lost) / (2 * root)
+
+
+@stands_in(ord)
+def _ord(text: Any) -> Any:
+    require(len(text) == 1, "ord() needs one character")
+    return at(codes(text), 0)
+
+
+@stands_in(math.gcd)
+def _gcd(a: int, b: int) -> Any:
+    a, b = _integer(a), _integer(b)
+    while b:
+        a, b = b, a % b
+    return abs(a)
+
+
+def _bits(name: str, *flags: Any) -> Op:
+    return Op(
+        lambda x: (
+            x == INT and (INT, lambda low, x: getattr(low.builder, name)(x, *flags))
+        ),
+        "counting bits",
+    )
+
+
+_ones, _zeros = _bits("ctpop"), _bits("ctlz", cgutils.false_bit)
+_FUNCTIONS |= OPS | {
+    slice: Slice,
+    min: _extremum(operator.lt),
+    max: _extremum(operator.gt),
+    abs: Op({INT: lambda x: pick(x < 0, -x, x), BOOL: to_int, FLOAT: _fabs}.get, "abs"),
+    float: Op(lambda x: x in NUMBERS and to_float, "float"),
+    pow: OPS[operator.pow],
+    divmod: lambda a, b: (a // b, a % b),
+    math.pow: lambda a, b: float(a) ** b,
+    math.isinf: lambda x: abs(x) == math.inf,
+    math.isfinite: lambda x: abs(x) < math.inf,
+}
+_FUNCTIONS |= dict.fromkeys([str, repr, chr, format], label)
+_FUNCTIONS |= {each: _whole(each) for each in (int, round, math.floor, math.ceil)}
+for (
+    _name
+) in "sqrt sin cos tan asin acos atan atan2 exp log log2 log10 fabs radians".split():  # noqa: SIM905
+    _FUNCTIONS[getattr(math, _name)] = _real(getattr(math, _name))
+_FUNCTIONS |= {np.abs: _FUNCTIONS[abs], np.sqrt: _FUNCTIONS[math.sqrt]}
+METHODS |= dict.fromkeys(["format", "upper", "lower"], label) | {
+    "append": append,
+    "insert": mutator(containers.insert),
+    "pop": lambda items, index=-1: pop(items, index),
+    "remove": lambda items, item: _nothing(pop(items, items.index(item))),
+    "keys": lambda table: iter(table),
+    "values": values,
+    "items": lambda table: zip(table, values(table), strict=False),
+    "bit_count": lambda x: _ones(abs(x)),
+    "bit_length": lambda x: 64 - _zeros(abs(x)),
+    "__getitem__": lambda items, index: items[index],
+    "__contains__": lambda items, item: item in items,
+}
+_nothing = model(NONE)

@@ -1,0 +1,133 @@
+"""What cannot be compiled, or fails when it runs, says where and why."""
+
+import math
+import random
+from fractions import Fraction
+
+import numpy as np
+import pytest
+
+import estrella as es
+from tests.engine.native.calling import Called
+
+SEEN = []
+TABLE = np.zeros(3, int)
+FLAGS = np.zeros(3, bool)
+calls = 0
+
+
+def counts(n):
+    global calls
+    calls += 1
+
+
+def writes(n):
+    TABLE[n] = 1
+
+
+def catches(n):
+    try:
+        return 1 // n
+    except ZeroDivisionError:
+        return 0
+
+
+def countdown(n):
+    yield n
+    if n:
+        yield from countdown(n - 1)
+
+
+def endless(n):
+    return n and endless(n) + 1
+
+
+def nests(n):
+    pair = ()
+    for i in range(n):
+        pair = (pair, i)
+    return len(pair)
+
+
+@pytest.mark.parametrize(
+    ("heuristic", "words"),
+    [
+        (counts, ["read-only", "calls += 1"]),
+        (writes, ["read-only", "TABLE[n] = 1"]),
+        (lambda n: SEEN.append(n), ["read-only", "SEEN.append"]),
+        (catches, ["try"]),
+        (lambda n: print(n), ["print()", "lambda n: print(n)"]),
+        (lambda n: random.random(), ["random()"]),
+        (lambda n: Fraction(n, 2), ["Fraction()"]),
+        (lambda n: (TABLE + n)[0], ["ndarray", "loop"]),
+        (lambda n: np.sum(TABLE), ["sum()"]),
+        (lambda n: len(f"{n}"), ["only be an action"]),
+        (lambda n: next(iter({n, 2})), ["a set cannot"]),
+        (lambda n: n is True, ["use =="]),
+        (lambda n: ~FLAGS[n], ["~", "bool"]),
+        (lambda n: sum(countdown(n)), ["recursion"]),
+        (nests, ["one type", "pair = (pair, i)"]),
+    ],
+)
+def test_refusals(heuristic, words):
+    with pytest.raises(es.CompileError) as caught:
+        Called(es.Problem(0, lambda n: [], heuristic=heuristic))
+    for word in [f'File "{__file__}", line ', *words]:
+        assert word in str(caught.value)
+    assert caught.value.__suppress_context__
+
+
+def test_failures_name_their_line(capfd):
+    def successors(n):
+        for last in range(n - 4):  # noqa: B007
+            pass
+        if n == 1:
+            yield TABLE[n + 2], 1
+        if n == 2:
+            yield n << 62, 1
+        if n == 3:
+            raise ValueError(f"no {n}")
+        if n == 4:
+            yield last, 1
+        if n == 5:
+            yield n // (n - 5), 1
+        if n == 6:
+            yield n, len([0] * 10**9)
+        if n == 7:
+            yield (None, 1)[n - 7] + 1, 1
+        if n > 7:
+            yield n, endless(n) if n == 8 else -1 if n == 9 else 2**61 + 1
+
+    native = Called(es.Problem(0, successors))
+    assert native.expand(0) == []
+    causes = ["range", "64 bits", "raised", "before it is set", "zero", "GiB", "None"]
+    for n, cause in enumerate([*causes, "too deep", "0 or more", "2**61"], 1):
+        assert native.expand(n) is None
+        message = str(native.functions.failure())
+        assert cause in message
+        line = successors.__code__.co_firstlineno + 2 + 2 * n
+        assert n > len(causes) or f"line {line}:" in message
+    assert capfd.readouterr() == ("", "")
+
+
+def test_costs_among_floats():
+    costs, estimates = [2**53, 2**53 + 1], [math.nan, -math.inf, math.inf]
+    problem = es.Problem(0, lambda n: [(n, costs[n])], heuristic=estimates.__getitem__)
+    native = Called(problem)
+    assert [native.expand(n) for n in (0, 1)] == [[(0, 2.0**53)], None]
+    assert [native.estimate(n) for n in (0, 1, 2)] == [None, 0, math.inf]
+
+
+@pytest.mark.parametrize("start", ["a", 1.5, (1, (2, 3)), 2**63, None, ()])
+def test_a_state_must_be_words(start):
+    with pytest.raises(es.CompileError, match="64-bit integers"):
+        Called(es.Problem(start, lambda s: []))
+
+
+def test_a_function_without_source():
+    namespace = {}
+    exec("def step(n):\n    return [(n * n, 1)]", namespace)
+    native = Called(es.Problem(2, namespace["step"]))
+    assert native.expand(3) == [(9, 1)]
+    assert native.expand(2**32) is None
+    assert str(native.functions.failure()).startswith('File "<string>", line 2:')
