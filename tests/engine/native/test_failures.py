@@ -3,6 +3,7 @@
 import math
 import random
 from fractions import Fraction
+from typing import NamedTuple
 
 import numpy as np
 import pytest
@@ -14,6 +15,14 @@ SEEN = []
 TABLE = np.zeros(3, int)
 FLAGS = np.zeros(3, bool)
 calls = 0
+
+
+class Vector(NamedTuple):
+    x: int
+    y: int
+
+    def __add__(self, other):
+        return Vector(self.x + other.x, self.y + other.y)
 
 
 def counts(n):
@@ -66,6 +75,11 @@ def nests(n):
         (lambda n: n is True, ["use =="]),
         (lambda n: ~FLAGS[n], ["~", "bool"]),
         (lambda n: sum(countdown(n)), ["recursion"]),
+        (lambda n: [1, 2][: n / 2], ["integer", "float"]),
+        (lambda n: Vector(n, 1) + Vector(1, 1), ["Vector redefines"]),
+        (lambda n: [abs, abs][n](n), ["known beforehand"]),
+        (lambda n: n + 2**64, ["64 bits"]),
+        (lambda n: nowhere, ["nowhere is not defined"]),  # noqa: F821
         (nests, ["one type", "pair = (pair, i)"]),
     ],
 )

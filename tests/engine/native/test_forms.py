@@ -192,6 +192,43 @@ class Shop:
 form(Shop().successors)
 
 
+class Bag(NamedTuple):
+    count: int
+    items: tuple
+
+
+NOWHERE = set()
+TREE = tuple(tuple(range(n, 2 * n)) for n in range(6))
+
+
+def digits(n):
+    while n:
+        n, digit = divmod(n, 3)
+        yield digit
+        yield -digit
+
+
+@form
+def iterators_and_scopes(s):
+    def near(a: int, b: tuple[int, int] = (1, 2)) -> int | None:
+        return None if a > 3 else a + b[1]
+
+    stream, i = digits(50 + s[0] * s[1]), 7
+    first = next(stream)
+    for a in stream:
+        yield s, abs(first + a + next(stream, 9))
+    yield s, next(stream, 5) + (near(s[0]) or 0)
+    sums = [sum(x * i for x in s) for i in range(3)]
+    yield s, sums[s[0] % 3] + i, "-".join(str(x) for x in s)
+    if (n := s[2] - s[3]) > 0 and s[:2] not in NOWHERE:
+        yield s, n + bin(n).count("1") + (n in range(5, 0, -2)), None
+    pairs, bag = MOVES.items(), Bag(s[0], s[1:])
+    yield s, sum(dr * dc + 1 for _, (dr, dc) in pairs for _ in pairs), 3
+    yield s, bag.count + sum(TREE[bag.items[0]]) + len(ROADS.get(s[4], []))
+    low, high = (x + 1 for x in s[:2])
+    yield s, float("inf") if low > high else len([*zip(s, s, s[1:], strict=False)])
+
+
 @pytest.mark.parametrize("successors", FORMS, ids=lambda function: function.__name__)
 def test_form(successors):
     native = Called(Problem(GOAL, successors))
@@ -217,7 +254,7 @@ def test_operators_estimates_and_goal_test():
 def test_neighbors_of_a_named_tuple():
     problem = Problem(
         Point(0, 0),
-        neighbors=lambda p: (Point(p.x + 1, p.y), Point(y=p.y - 1, x=p.x)),
+        neighbors=lambda p: (Point(p.x + 1, p.y), p._replace(y=p.y - 1)),
         heuristic=lambda p: math.inf if p.x > 5 else norm(p),
         goal=Point(1, 1),
     )

@@ -23,6 +23,7 @@ from estrella.engine.native.primitives import (
     c_function,
     fragment,
     head,
+    integer,
     model,
     op,
     parts,
@@ -40,7 +41,7 @@ NEXT, END, BLOCKS, TOTAL, CAUSE, PLACE, DEPTH = range(7)
 """The words of a call's arena, whose memory is all freed when the call returns."""
 SIZE, CAPACITY = 2, 3
 """Two of the words of a list."""
-SLOTS, MASK, ENTRIES = -3, -2, -1
+SLOTS, MASK = -2, -1
 """The words before a table's keys."""
 PRIME, MIX, SPREAD = 2**31 - 1, 1_000_003, 2_654_435_761
 
@@ -137,7 +138,7 @@ def copy(like: Any, items: Any) -> Any:
 
 @fragment
 def position(index: int, size: int) -> Any:
-    index += pick(index < 0, size, 0)
+    index = integer(index) + pick(index < 0, size, 0)
     require((index >= 0) & (index < size), "an index is out of range")
     return index
 
@@ -161,7 +162,7 @@ given = Op(_given, takes_none=0)
 
 @fragment
 def clamp(index: int, size: int, least: int) -> Any:
-    return min(max(index + pick(index < 0, size, 0), least), size + least)
+    return min(max(integer(index) + pick(index < 0, size, 0), least), size + least)
 
 
 @op
@@ -173,7 +174,7 @@ def read_only(items: Any) -> Any:
 def part(items: Any, which: Any) -> Any:
     """Return a slice, as a view of the same memory."""
     address, stride, size = parts(items)
-    step = given(which.step, 1)
+    step = integer(given(which.step, 1))
     require(step != 0, "a slice's step is zero")
     least = pick(step < 0, -1, 0)
     start = clamp(given(which.start, pick(step < 0, size, 0)), size, least)
@@ -330,17 +331,29 @@ def look_up(table: Any, key: Any) -> Any:
     return index
 
 
-_entries = Op(
-    lambda table: table.kind is dict and model(View(tuple, table.entry)), "values"
+def _column(of: Any) -> Op:
+    """Return a view of a dictionary's rows, each a key and then its value."""
+
+    def choose(table: Any) -> Any:
+        return family(table) is dict and (View(tuple, of(table)), lambda low, x: x)
+
+    return Op(choose, "this method")
+
+
+pairs = _column(
+    lambda table: (
+        types.undefined
+        if table.item is types.undefined
+        else types.Tuple((table.item, table.entry))
+    )
 )
+_entries = _column(lambda table: table.entry)
 
 
 @fragment
 def values(table: Any) -> Any:
-    start, _, size = parts(table)
-    return shaped(
-        _entries(table), word(start, ENTRIES), row_size(_entries(table)), size
-    )
+    start, step, size = parts(table)
+    return shaped(_entries(table), start + row_size(table), step, size)
 
 
 def entry(table: Any, key: Any) -> Any:

@@ -116,10 +116,11 @@ def body_of(code: CodeType, filename: str) -> Body:
         if each.opname in _ADVICE:
             raise RefusalError(_ADVICE[each.opname], (filename, line))
     cells = tuple(CellType() for _ in code.co_freevars)
-    function = FunctionType(code.replace(co_exceptiontable=b""), {}, closure=cells)
+    function = FunctionType(code, {}, closure=cells)
     identity = bytecode.FunctionIdentity.from_function(function)
     try:
         instructions = bytecode.ByteCode(identity)
+        instructions.exception_entries = ()  # Only comprehensions and generators have any.
         _simplify(instructions.table)
         blocks = _Reader(identity).interpret(instructions).blocks
     except (

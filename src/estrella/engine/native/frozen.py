@@ -1,6 +1,7 @@
 """Read-only copies of outside data, as the words that compiled code reads."""
 
 import struct
+from contextlib import suppress
 from itertools import chain
 from typing import Any
 
@@ -15,6 +16,7 @@ from estrella.engine.native.kinds import (
     INT,
     LABEL,
     NONE,
+    NUMBERS,
     TEXT,
     RefusalError,
     View,
@@ -49,15 +51,25 @@ def type_of(value: Any) -> Any:
             kind = View(np.ndarray, kind)
         return kind
     if isinstance(value, tuple):
-        kinds = list(map(type_of, value))
-        if len(kinds) <= _SHORT or len(set(kinds)) > 1 or type(value) is not tuple:
-            return types.BaseTuple.from_types(kinds, type(value))
-        return View(tuple, kinds[0])
+        return _tuple_type(value)
     if isinstance(value, MAPPINGS):
         return View(dict, _item_type(value), _item_type(value.values()))
     if isinstance(value, range):
         return View(range, INT)
     return View(list if isinstance(value, list) else set, _item_type(value))
+
+
+def _tuple_type(value: Any) -> Any:
+    """Return a view, unless that would blur the types of a record's fields."""
+    kinds = list(map(type_of, value))
+    record = len(kinds) <= _SHORT and (len(set(kinds)) != 1 or kinds[0] in NUMBERS)
+    blurred = len(kinds) <= 2 * _SHORT and (
+        LABEL in kinds or {INT, FLOAT} <= set(kinds)
+    )
+    if type(value) is tuple and not (record or blurred):
+        with suppress(RefusalError):
+            return View(tuple, common(*dict.fromkeys(kinds)))
+    return types.BaseTuple.from_types(kinds, type(value))
 
 
 def _item_type(items: Any) -> Any:
@@ -126,9 +138,7 @@ class Freezer:
                     "an integer among floats is above 2**53; make it smaller"
                 )
             return list(
-                struct.unpack(
-                    "q", struct.pack("d", value or 0.0 if value is None else value)
-                )
+                struct.unpack("q", struct.pack("d", 0.0 if value is None else value))
             )
         return [int(value or 0)]
 
@@ -145,16 +155,13 @@ class Freezer:
             return self._array(
                 np.array(value, value.dtype.newbyteorder("="), order="C")
             )
-        rows = self._rows(list(value), kind.item)
-        header = []
+        items, item, header = list(value), kind.item, []
+        if kind.kind is dict:
+            items, item = list(value.items()), types.Tuple((item, kind.entry))
         if kind.kind in (set, dict):
             slots = _slots(value)
-            entries = (
-                self._rows(list(value.values()), kind.entry)
-                if kind.kind is dict
-                else np.empty(0)
-            )
-            header = [self._address(slots), len(slots) - 1, self._address(entries)]
+            header = [self._address(slots), len(slots) - 1]
+        rows = self._rows(items, item)
         address = self._address(
             np.concatenate([np.array(header, np.int64), rows.ravel()])
         )

@@ -12,6 +12,7 @@ from typing import Any
 
 from numba.core import ir
 from numba.core.compiler_lock import global_compiler_lock
+from numba.core.errors import NumbaError
 
 from estrella.core.costs import State
 from estrella.core.errors import CompileError, brief
@@ -25,6 +26,7 @@ from estrella.core.problem import (
 )
 from estrella.engine.native import entries
 from estrella.engine.native.entries import FULL, Form
+from estrella.engine.native.inliner import place_of
 from estrella.engine.native.kinds import INT, RefusalError
 from estrella.engine.native.outside import Bound, Reads, unwrapped
 from estrella.engine.native.pipeline import NOWHERE, Unit
@@ -99,10 +101,14 @@ def compile_functions(problem: Problem, *, heuristic: bool) -> NativeFunctions:
             if log.hold_for((functions, shape)):
                 return native
         log = Reads((functions, shape))
+        unit = Unit(log)
         try:
-            native = _compile(Unit(log), Form(*shape), functions)
+            native = _compile(unit, Form(*shape), functions)
         except RefusalError as error:
             raise _error(error.place, error.advice) from None
+        except (NumbaError, TypeError, ValueError):
+            advice = "this function cannot be compiled; write it with plain numbers, tuples, lists and loops"
+            raise _error(place_of(unit.current), advice) from None
         _compiled.append((log, native))
         return native
 
@@ -112,7 +118,7 @@ def _compile(unit: Unit, form: Form, functions: list[Any]) -> NativeFunctions:
     for entry, function in zip(
         (entries.expand, entries.estimate, entries.is_goal), functions, strict=False
     ):
-        loc = _definition(function)
+        loc = unit.current = _definition(function)
         if isinstance(function, list):
             entry, operators, function = (
                 entries.expand_operators,

@@ -58,6 +58,8 @@ class Generator:
     yielded: int
     ended: int
     resumptions: list[int] = field(default_factory=list)
+    returns: list[tuple[int, int]] = field(default_factory=list)
+    """For each loop over it, the block that ends a turn, and the loop's head."""
     consumers: list[tuple[int, int]] = field(default_factory=list)
 
 
@@ -160,9 +162,12 @@ class Inliner:
     def attribute(self, holder: Any, name: str) -> Any:
         value = self.value(holder)
         if value is _UNKNOWN or outside.is_data(value):
-            if name in standins.METHODS:
-                return self.constant(Bound(standins.METHODS[name], (holder,)))
-            return self.apply(operators.field(name), holder)
+            result = self.apply(operators.field(name, name in standins.METHODS), holder)
+            if (
+                name in standins.METHODS
+            ):  # Or a named tuple's field, if it is not called.
+                self.known[result.name] = Bound(standins.METHODS[name], (holder,))
+            return result
         member = self.log.read(outside.attribute, value, name)
         if isinstance(member, property):
             return self.call(self.constant(member.fget), [holder], {})
@@ -199,6 +204,12 @@ class Inliner:
             and type(self.value(args[0])) in (bool, int, type(None))
         ):
             return self.constant(bool(self.value(args[0])))
+        if function is float and args and type(self.value(args[0])) is str:
+            return self.constant(float(self.value(args[0])))
+        if function is operators.replace:
+            return self.apply(
+                operators.replace(tuple(keywords)), *args, *keywords.values()
+            )
         function = standins.stand_in(function)
         if isinstance(function, Op) and not keywords:
             return self.apply(function, *args)
@@ -299,9 +310,11 @@ class Inliner:
             self.assign(self.apply(primitives.following, source.index), source.index)
         self.jump(more)
 
-    def _switch(self, label: int, variable: Any, targets: list[int]) -> None:
+    def _switch(
+        self, label: int, variable: Any, targets: list[int], first: int = 0
+    ) -> None:
         self.label = label
-        for number, target in enumerate(targets[:-1]):
+        for number, target in enumerate(targets[:-1], first):
             test = self.apply(
                 operators.OPS[operator.eq], variable, self.constant(number)
             )
@@ -312,6 +325,11 @@ class Inliner:
     def _finish(self) -> None:
         for each in self.generators:
             self._switch(each.resume, each.state, each.resumptions)
+            # A sole consumer comes back only after a yield. Saying so lets LLVM see
+            # a plain loop.
+            for again, head in each.returns:
+                targets = each.resumptions[2:] if len(each.consumers) == 1 else [head]
+                self._switch(again, each.state, targets, first=2)
             self._switch(
                 each.yielded, each.consumer, [more for more, _ in each.consumers]
             )
@@ -389,13 +407,17 @@ class _Call:
         while self.pending:
             label = self.pending.pop()
             out.label = self.labels[label]
-            self.block(self.body.blocks[label].body)
+            statements = self.body.blocks[label].body
+            if getattr(getattr(statements[0], "value", None), "op", None) == "iternext":
+                self.loop(label, statements)
+            else:
+                self.block(statements)
         out.label = self.exit
         return out.constant(self.generator) if self.generator else self.result
 
     def block(self, statements: list[Any]) -> None:
         out = self.out
-        for index, statement in enumerate(statements):
+        for statement in statements:
             if self.named:
                 out.loc = statement.loc
             for variable in reads(statement):
@@ -403,8 +425,6 @@ class _Call:
                     check = primitives.require("a variable is read before it is set")
                     out.apply(check, self.bound[variable.name])
             match statement:
-                case ir.Assign(value=ir.Expr(op="iternext")):
-                    return self.loop(statements[index:])
                 case ir.Assign():
                     self.store(self.evaluate(statement.value), statement.target)
                 case ir.SetItem():
@@ -418,7 +438,6 @@ class _Call:
                     self.leave(statement)
                 case _:
                     raise RefusalError(operators.READ_ONLY)
-        return None
 
     def store(self, source: Any, target: Any) -> None:
         name, out = target.name, self.out
@@ -432,11 +451,15 @@ class _Call:
         if name in self.bound:
             out.assign(ir.Const(True, out.loc), self.bound[name])
 
-    def loop(self, statements: list[Any]) -> None:
+    def loop(self, head: int, statements: list[Any]) -> None:
         """Translate the head of a `for`: iternext, its two parts, copies, a branch."""
         step, first, _, *copies, branch = statements
         out = self.out
         more, done = out.block(), out.block()
+        out.loc = step.loc if self.named else out.loc
+        if isinstance(source := out.value(self[step.value.value]), Generator):
+            self.labels[head] = out.block()
+            source.returns.append((self.labels[head], out.label))
         out.advance(self[step.value.value], self[first.target], more, done)
         for out.label, label in ((done, branch.falsebr), (more, branch.truebr)):
             self.block(copies)

@@ -1,6 +1,7 @@
 """The private Numba types of compiled values, and how two types become one."""
 
 from dataclasses import dataclass
+from types import FunctionType
 from typing import Any, NamedTuple
 
 from numba.core import errors, types, typing
@@ -8,6 +9,10 @@ from numba.core.datamodel import models, register_default
 
 INT, FLOAT, BOOL, NONE = types.int64, types.float64, types.boolean, types.none
 NUMBERS = (BOOL, INT, FLOAT)
+_SPECIAL = [
+    f"__{name}__"
+    for name in "add mul rmul iadd eq ne lt le gt ge bool len iter contains getitem".split()
+]  # noqa: SIM905
 
 
 class RefusalError(errors.TypingError):  # type: ignore[misc]
@@ -69,6 +74,12 @@ class Label(types.Type):  # type: ignore[misc]
     words = 0
 
 
+class Digits(types.Type):  # type: ignore[misc]
+    """What `bin` returns, for the idiom `bin(mask).count("1")` alone."""
+
+    words = 1
+
+
 class Step(types.Tuple):  # type: ignore[misc]
     """The state and cost of steps whose actions have no type in common."""
 
@@ -77,6 +88,7 @@ class Step(types.Tuple):  # type: ignore[misc]
 
 
 LABEL = Label("action")
+BINARY = Digits("bin()")
 TEXT = View(str, types.uint32)
 
 
@@ -85,7 +97,7 @@ class _Words(models.UniTupleModel):  # type: ignore[misc]
         super().__init__(manager, types.UniTuple(INT, kind.words))
 
 
-for _kind in (View, List, Label):
+for _kind in (View, List, Label, Digits):
     register_default(_kind)(_Words)
 register_default(Step)(models.TupleModel)
 
@@ -97,11 +109,21 @@ def is_tuple(kind: Any) -> bool:
 
 def family(kind: Any) -> Any:
     """Return the Python container that `kind` stands for, if any."""
+    cls = getattr(kind, "instance_class", tuple)
+    if any(isinstance(getattr(cls, name, None), FunctionType) for name in _SPECIAL):
+        raise RefusalError(f"{cls.__name__} redefines an operator; use a function")
     return tuple if is_tuple(kind) else getattr(kind, "kind", None)
 
 
 def spelt(kind: Any) -> str:
-    names = {INT: "int", FLOAT: "float", BOOL: "bool", NONE: "None", LABEL: "an action"}
+    names = {
+        INT: "int",
+        FLOAT: "float",
+        BOOL: "bool",
+        NONE: "None",
+        LABEL: "an action",
+        BINARY: "bin()",
+    }
     if isinstance(kind, types.Optional):
         return spelt(kind.type)
     return family(kind).__name__ if family(kind) else names.get(kind, "a step")

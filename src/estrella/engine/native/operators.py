@@ -19,6 +19,7 @@ from estrella.engine.native.containers import (
     position,
 )
 from estrella.engine.native.kinds import (
+    BINARY,
     BOOL,
     FLOAT,
     INT,
@@ -145,7 +146,7 @@ def _arithmetic(name: str, in_place: bool, a: Any, b: Any) -> Any:
 def _equal(a: Any, b: Any) -> Any:
     if a in NUMBERS and b in NUMBERS:
         return numba_op(operator.eq)
-    if LABEL in (a, b) or {family(a), family(b)} - {None, tuple, list, str}:
+    if {a, b} & {LABEL, BINARY} or {family(a), family(b)} - {None, tuple, list, str}:
         return None
     if NONE in (a, b):
         return OPS[operator.is_]
@@ -358,7 +359,7 @@ def unpack(count: int) -> Op:
 
 
 @cache
-def field(name: str) -> Op:
+def field(name: str, is_method: bool) -> Op:
     def choose(holder: Any) -> Any:
         if name == "shape" and family(holder) is np.ndarray:
             return (
@@ -367,7 +368,7 @@ def field(name: str) -> Op:
                 else lambda a: (len(a),)
             )  # noqa: RUF005
         if name not in getattr(holder, "fields", ()):
-            return None
+            return (is_method or holder == LABEL) and label
         index = holder.fields.index(name)
         return holder[index], lambda low, x: low.builder.extract_value(x, index)
 
@@ -383,6 +384,25 @@ def record(cls: Any) -> Op:
         )
 
     return Op(choose, takes_none=0)
+
+
+def replace(names: tuple[str, ...]) -> Op:
+    """Return a named tuple's `_replace`, for these fields."""
+
+    def choose(old: Any, *new: Any) -> Any:
+        if not set(names) <= set(getattr(old, "fields", ())):
+            return None
+
+        def merged(items: Any, changes: Any) -> list[Any]:
+            fields = dict(zip(old.fields, items, strict=True))
+            return list((fields | dict(zip(names, changes, strict=True))).values())
+
+        kind, make = record(old.instance_class).choose(*merged(old, new))
+        return kind, lambda low, x, *changes: make(
+            low, *merged(cgutils.unpack_tuple(low.builder, x), changes)
+        )
+
+    return Op(choose, "._replace")
 
 
 def new_list(site: Site) -> Op:

@@ -45,6 +45,7 @@ from estrella.engine.native.primitives import WORD, Op
 
 NOWHERE = ir.Loc(__file__, 0)
 _TYPING = Typing()
+_EXPORTED = ".for_c"
 _MAX_ROUNDS = 100
 _MAX_DEPTH = 1000
 _STACK_WORDS = 4096
@@ -70,6 +71,16 @@ class _Library(JITCodeLibrary):  # type: ignore[misc]
         """Wait for the whole: optimising each fragment alone triples the time."""
         module.data_layout = self._codegen._data_layout
 
+    def _optimize_final_module(self) -> None:
+        for function in self._final_module.functions:
+            if not (function.is_declaration or function.name.endswith(_EXPORTED)):
+                function.linkage = "internal"
+        # Loops over a state are too short to repay vectorising.
+        passes, builder = self._codegen._module_pass_manager(
+            loop_vectorize=False, slp_vectorize=False, opt=2
+        )
+        passes.run(self._final_module, builder)
+
 
 class Unit:
     """The functions of one problem, which become one library of machine code."""
@@ -82,6 +93,8 @@ class Unit:
         self.log, self.freezer = log, Freezer()
         self.notes: dict[Any, int] = {None: 0}
         """A number for each reason to fail, and each place to fail at."""
+        self.current = NOWHERE
+        """The latest line of the user's that was worked on."""
         self._functions: dict[Any, Function] = {}
         self._blocks: dict[Any, Any] = {}
         self._forms: dict[Any, Any] = {}
@@ -97,7 +110,7 @@ class Unit:
         if (
             isinstance(source, FunctionType)
             and not source.__closure__
-            and source.__module__.startswith(__package__)
+            and source.__globals__.get("__package__") == __package__
         ):
             name = source.__code__
         if (name, kinds) in self._functions:
@@ -177,7 +190,7 @@ class Unit:
         """Wrap `function` for C. It gets an arena, and tells `report` of a failure."""
         [release] = [self.function(containers.release.choose(), ())]
         module = self.library.create_ir_module("wrapper")
-        name = f"{self.lower(function).mangled_name}.c"
+        name = f"{self.lower(function).mangled_name}{_EXPORTED}"
         wrapper = llvm.Function(module, llvm.FunctionType(WORD, [WORD] * 3), name)
         builder = llvm.IRBuilder(wrapper.append_basic_block())
         words = builder.alloca(WORD, _STACK_WORDS)
@@ -360,6 +373,7 @@ class Lower(lowering.Lower):  # type: ignore[misc]
     def lower_block(self, block: Any) -> None:
         for statement in block.body:
             self.loc = statement.loc
+            self.unit.current = self.loc if self.loc.line else self.unit.current
             if all(each.name in self.fndesc.typemap for each in statement.list_vars()):
                 self.lower_inst(statement)
             elif (

@@ -119,6 +119,7 @@ set_word = Op(
     )
 )
 to_int, to_float = cast_to(INT), cast_to(FLOAT)
+integer = Op(lambda x: x in (INT, BOOL) and to_int, "use as an integer")
 
 
 @op

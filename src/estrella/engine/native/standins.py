@@ -18,6 +18,7 @@ from numba.core import cgutils
 from estrella.engine.native import containers
 from estrella.engine.native.containers import codes, copy, find, look_up, values
 from estrella.engine.native.kinds import (
+    BINARY,
     BOOL,
     FLOAT,
     INT,
@@ -28,7 +29,15 @@ from estrella.engine.native.kinds import (
     View,
     family,
 )
-from estrella.engine.native.operators import OPS, append, finite, label, mutator, pop
+from estrella.engine.native.operators import (
+    OPS,
+    append,
+    finite,
+    label,
+    mutator,
+    pop,
+    replace,
+)
 from estrella.engine.native.outside import ABSENT
 from estrella.engine.native.primitives import (
     OVERFLOW,
@@ -36,6 +45,8 @@ from estrella.engine.native.primitives import (
     at,
     c_function,
     fragment,
+    head,
+    integer,
     itself,
     model,
     numba_op,
@@ -80,7 +91,6 @@ def is_iterator(items: Any) -> Any:
 
 
 _range_model = model(View(range, INT))
-_integer = Op(lambda x: x in (INT, BOOL) and to_int, "range")
 _extend, _sort = mutator(containers.extend), mutator(containers.sort)
 _tuple_model = Op(
     lambda items: model(View(tuple, TEXT if items == TEXT else widened(items.item)))
@@ -96,8 +106,8 @@ def _new_range(start: int, stop: int, step: int) -> Any:
 @stands_in(range)
 def _range(start: Any, stop: Any = ABSENT, step: Any = 1) -> Any:
     if stop is ABSENT:
-        return _new_range(0, _integer(start), 1)
-    return _new_range(_integer(start), _integer(stop), _integer(step))
+        return _new_range(0, integer(start), 1)
+    return _new_range(integer(start), integer(stop), integer(step))
 
 
 @stands_in("extend", list.extend)
@@ -109,7 +119,7 @@ def _extend_list(target: Any, items: Any) -> None:
         _extend(target, items)
 
 
-@stands_in(list, "copy")
+@stands_in(list)
 def _list(items: Any = ABSENT) -> Any:
     result: list[Any] = []
     if items is not ABSENT:
@@ -146,6 +156,7 @@ def _sorted(items: Any, *, key: Any = None, reverse: bool = False) -> Any:
 
 
 _searchable = Op(lambda items: family(items) in (tuple, list) and itself, "this method")
+_copyable = Op(lambda items: family(items) is list and itself, ".copy")
 _sequence = Op(
     lambda items: family(items) not in (None, set, dict) and view, "reversed"
 )
@@ -158,13 +169,13 @@ def _index(items: Any, item: Any) -> Any:
     return index
 
 
-@stands_in("count")
-@fragment
-def _count(items: Any, item: Any) -> Any:
-    total = 0
-    for each in _searchable(items):
-        total += each == item
-    return total
+def _count_items(items: Any, item: Any) -> Any:
+    return sum(each == item for each in _searchable(items))
+
+
+def _count_ones(digits: Any, digit: str) -> Any:
+    require(digit == "1", 'only "1" can be counted in bin()')
+    return head(digits).bit_count()
 
 
 @stands_in("get")
@@ -404,7 +415,7 @@ def _ord(text: Any) -> Any:
 
 @stands_in(math.gcd)
 def _gcd(a: int, b: int) -> Any:
-    a, b = _integer(a), _integer(b)
+    a, b = integer(a), integer(b)
     while b:
         a, b = b, a % b
     return abs(a)
@@ -426,6 +437,7 @@ _FUNCTIONS |= OPS | {
     max: _extremum(operator.gt),
     abs: Op({INT: lambda x: pick(x < 0, -x, x), BOOL: to_int, FLOAT: _fabs}.get, "abs"),
     float: Op(lambda x: x in NUMBERS and to_float, "float"),
+    bin: Op(lambda x: x == INT and (BINARY, lambda low, x: low.pack([x])), "bin"),
     pow: OPS[operator.pow],
     divmod: lambda a, b: (a // b, a % b),
     math.pow: lambda a, b: float(a) ** b,
@@ -444,9 +456,13 @@ METHODS |= dict.fromkeys(["format", "upper", "lower"], label) | {
     "insert": mutator(containers.insert),
     "pop": lambda items, index=-1: pop(items, index),
     "remove": lambda items, item: _nothing(pop(items, items.index(item))),
-    "keys": lambda table: iter(table),
+    "count": Op(lambda items, _: _count_ones if items == BINARY else _count_items),
+    "copy": lambda items: list(_copyable(items)),
+    "join": lambda *_: label(),
+    "_replace": replace,
+    "keys": Op(lambda table: family(table) is dict and itself, ".keys"),
     "values": values,
-    "items": lambda table: zip(table, values(table), strict=False),
+    "items": containers.pairs,
     "bit_count": lambda x: _ones(abs(x)),
     "bit_length": lambda x: 64 - _zeros(abs(x)),
     "__getitem__": lambda items, index: items[index],
