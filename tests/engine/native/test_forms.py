@@ -72,6 +72,7 @@ def lists(s):
     t += [4, 4]
     t.remove(4)
     t.reverse()
+    t[:3] = reversed(t[:3])
     steps.append((tuple(t), 0.5, "shuffle"))
     return steps if s[0] else []
 
@@ -144,6 +145,7 @@ def helpers(s):
         total = add(x) % 11
     yield from nudged(s)
     yield s, ways(s[0]) + triangle(s[1]) + total + add(s[2], scale=2)
+    yield s, ways(*s[3:5]) + (3 in (x + 1 for x in s)) + math.dist(s[:2], s[4:])
 
 
 class Turn(enum.Enum):
@@ -184,7 +186,7 @@ class Shop:
     def successors(self, s):
         for job in self.jobs:
             if all(s[i] < self.limit for i in job.needs):
-                yield s, self.twice(job.length) + self.size, job
+                yield s, self.twice(job.length) + self.size + self.jobs[1].length, job
         point = Point(s[0] * self.turn.value, y=self.origin.y)
         yield point + s[2:], norm(point), self.turn if s[1] else Turn.RIGHT
 

@@ -120,7 +120,8 @@ def body_of(code: CodeType, filename: str) -> Body:
     identity = bytecode.FunctionIdentity.from_function(function)
     try:
         instructions = bytecode.ByteCode(identity)
-        instructions.exception_entries = ()  # Only comprehensions and generators have any.
+        # What handlers are left only tidy up, which a failure makes needless.
+        instructions.exception_entries = ()
         _simplify(instructions.table)
         blocks = _Reader(identity).interpret(instructions).blocks
     except (

@@ -9,7 +9,6 @@ import numpy as np
 from numba import from_dtype
 from numba.core import types
 
-from estrella.engine.native.containers import MIX, PRIME, SPREAD
 from estrella.engine.native.kinds import (
     BOOL,
     FLOAT,
@@ -23,6 +22,7 @@ from estrella.engine.native.kinds import (
     common,
 )
 from estrella.engine.native.outside import MAPPINGS, is_data, unwrapped
+from estrella.engine.native.tables import MIX, PRIME, SPREAD
 
 _SHORT = 4
 """Tuples of like items up to this length are held in registers."""
@@ -88,7 +88,7 @@ def _all_integers(items: list[Any]) -> bool:
 
 
 def hashed(key: Any) -> int:
-    """Return the hash that `containers.hashed` also computes."""
+    """Return the hash that `tables.hashed` also computes."""
     if isinstance(key, int | np.integer):
         return (int(key) ^ int(key) >> 31) & PRIME
     if not isinstance(key, tuple | str):
@@ -194,7 +194,7 @@ class Freezer:
 
 
 def _slots(keys: Any) -> Any:
-    """Return the open-addressing index that `containers.look_up` searches."""
+    """Return the open-addressing index that `tables.look_up` searches."""
     slots = [-1] * (2 << len(keys).bit_length())
     for index, key in enumerate(keys):
         slot = (hashed(key) * SPREAD >> 16) % len(slots)

@@ -25,8 +25,8 @@ from estrella.core.problem import (
     no_heuristic,
 )
 from estrella.engine.native import entries
+from estrella.engine.native.builder import place_of
 from estrella.engine.native.entries import FULL, Form
-from estrella.engine.native.inliner import place_of
 from estrella.engine.native.kinds import INT, RefusalError
 from estrella.engine.native.outside import Bound, Reads, unwrapped
 from estrella.engine.native.pipeline import NOWHERE, Unit
@@ -107,7 +107,7 @@ def compile_functions(problem: Problem, *, heuristic: bool) -> NativeFunctions:
         except RefusalError as error:
             raise _error(error.place, error.advice) from None
         except (NumbaError, TypeError, ValueError):
-            advice = "this function cannot be compiled; write it with plain numbers, tuples, lists and loops"
+            advice = "this cannot be compiled; write it with numbers, tuples and loops"
             raise _error(place_of(unit.current), advice) from None
         _compiled.append((log, native))
         return native

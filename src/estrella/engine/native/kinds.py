@@ -11,8 +11,24 @@ INT, FLOAT, BOOL, NONE = types.int64, types.float64, types.boolean, types.none
 NUMBERS = (BOOL, INT, FLOAT)
 _SPECIAL = [
     f"__{name}__"
-    for name in "add mul rmul iadd eq ne lt le gt ge bool len iter contains getitem".split()
-]  # noqa: SIM905
+    for name in [
+        "add",
+        "mul",
+        "rmul",
+        "iadd",
+        "eq",
+        "ne",
+        "lt",
+        "le",
+        "gt",
+        "ge",
+        "bool",
+        "len",
+        "iter",
+        "contains",
+        "getitem",
+    ]
+]
 
 
 class RefusalError(errors.TypingError):  # type: ignore[misc]

@@ -63,7 +63,7 @@ class Bound:
         return self.function(*self.args, *args, **dict(self.keywords))
 
 
-_METHODS = {
+_METHODS: dict[str, Any] = {
     "get": lambda table, key, default=None: table.get(key, default),
     "__getitem__": lambda items, index: items[index],
     "__contains__": lambda items, item: item in items,

@@ -15,7 +15,6 @@ from estrella.engine.native.kinds import (
     NONE,
     TEXT,
     List,
-    RefusalError,
     View,
     common,
     is_tuple,
@@ -135,6 +134,10 @@ def _parts(low: Any, kind: Any, value: Any) -> list[Any]:
     """Return the address, step and length of a view or a list."""
     words = cgutils.unpack_tuple(low.builder, value)
     if isinstance(kind, List):
+        low.require(
+            cgutils.is_not_null(low.builder, words[0]),
+            "a list is read before it is made",
+        )
         return [low.builder.load(low.word(words[0], WORD(i))) for i in range(3)]
     return list(words)
 

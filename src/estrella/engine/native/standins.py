@@ -13,17 +13,15 @@ from types import BuiltinFunctionType, MethodDescriptorType
 from typing import Any
 
 import numpy as np
-from numba.core import cgutils
 
 from estrella.engine.native import containers
-from estrella.engine.native.containers import codes, copy, find, look_up, values
+from estrella.engine.native.access import replace
+from estrella.engine.native.arithmetic import FUNCTIONS, ones, rounding, zeros
+from estrella.engine.native.containers import codes, copy, find
 from estrella.engine.native.kinds import (
     BINARY,
-    BOOL,
     FLOAT,
     INT,
-    NONE,
-    NUMBERS,
     TEXT,
     Slice,
     View,
@@ -32,34 +30,28 @@ from estrella.engine.native.kinds import (
 from estrella.engine.native.operators import (
     OPS,
     append,
-    finite,
     label,
     mutator,
     pop,
-    replace,
 )
 from estrella.engine.native.outside import ABSENT
 from estrella.engine.native.primitives import (
-    OVERFLOW,
     Op,
     at,
-    c_function,
     fragment,
     head,
     integer,
     itself,
     model,
-    numba_op,
     op,
     parts,
     pick,
     require,
     shaped,
-    to_float,
-    to_int,
     view,
     widened,
 )
+from estrella.engine.native.tables import look_up, pairs, values
 
 _FUNCTIONS: dict[Any, Any] = {}
 METHODS: dict[str, Any] = {}
@@ -184,6 +176,11 @@ def _get(table: Any, key: Any, default: Any = None) -> Any:
     return default if index < 0 else at(values(table), index)
 
 
+@stands_in("remove")
+def _remove(items: Any, item: Any) -> None:
+    del items[items.index(item)]
+
+
 @stands_in("reverse")
 def _reverse(items: Any) -> None:
     items[::-1] = items
@@ -242,6 +239,10 @@ def _reversed(items: Any) -> Iterator[Any]:
     return (items[i] for i in range(len(items) - 1, -1, -1))
 
 
+def occurs(items: Any, item: Any) -> bool:
+    return any(each == item for each in items)
+
+
 @stands_in(any)
 def _any(items: Any) -> bool:
     for item in items:  # noqa: SIM110
@@ -258,16 +259,10 @@ def _all(items: Any) -> bool:
     return True
 
 
-def _rounding(a: float, b: float) -> Any:
-    """Return what `a + b` loses."""
-    large = abs(a) >= abs(b)
-    return pick(large, a, b) - (a + b) + pick(large, b, a)
-
-
 # From Python 3.12, `sum` makes up for the rounding of floats.
 _lost = Op(
     lambda a, b: (
-        _rounding if a == b == FLOAT and sys.version_info >= (3, 12) else model(INT)
+        rounding if a == b == FLOAT and sys.version_info >= (3, 12) else model(INT)
     )
 )
 _restored = Op(
@@ -295,7 +290,7 @@ def _best(better: Any, items: Any, key: Any, default: Any) -> Any:
     for item in items:
         rank = item if key is None else key(item)
         if not found or better(rank, best_rank):  # noqa: F821
-            best, best_rank, found = item, rank, True  # noqa: F841
+            best, best_rank, found = item, rank, True
     if default is ABSENT:
         require(found, "min() or max() is given nothing")
         return best
@@ -356,116 +351,36 @@ def _pairwise(items: Any) -> Iterator[Any]:
     return zip(pool, pool[1:], strict=False)  # noqa: RUF007
 
 
-def _in_range(x: float) -> float:
-    require(-(2.0**63) <= x < 2.0**63, OVERFLOW)
-    return x
-
-
-def _digit(text: str) -> int:
-    require(len(text) == 1 and "0" <= text <= "9", "int() can read only one digit")
-    return ord(text) - ord("0")
-
-
-def _whole(function: Any) -> Op:
-    rounded = numba_op(function)
-    of_float = lambda x: rounded(_in_range(x))  # noqa: E731
-    forms = {
-        INT: itself,
-        BOOL: to_int,
-        FLOAT: of_float,
-        TEXT: function is int and _digit,
-    }
-    return Op(forms.get, function.__name__)
-
-
-def _real(function: Any) -> Op:
-    own = numba_op(function)
-    forms = {
-        1: lambda x: finite(own(to_float(x))),
-        2: lambda x, y: finite(own(to_float(x), to_float(y))),
-    }
-    return Op(
-        lambda *kinds: set(kinds) <= set(NUMBERS) and forms.get(len(kinds)),
-        function.__name__,
-    )
-
-
-_fma = c_function("fma", FLOAT)
-_fabs = numba_op(math.fabs)
-
-
-@stands_in(math.hypot)
-def _hypot(*sides: Any) -> float:
-    """Return the length of a vector, with the correction that CPython makes."""
-    total = lost = 0.0
-    for side in sides:
-        x = float(side)
-        require(x == 0 or 1e-140 < abs(x) < 1e140, "a distance is too large or small")
-        lost += _fma(x, x, -(x * x)) + _rounding(total, x * x)
-        total += x * x
-    root = math.sqrt(total)
-    return root and root + (_fma(-root, root, total) + lost) / (2 * root)
-
-
 @stands_in(ord)
 def _ord(text: Any) -> Any:
     require(len(text) == 1, "ord() needs one character")
     return at(codes(text), 0)
 
 
-@stands_in(math.gcd)
-def _gcd(a: int, b: int) -> Any:
-    a, b = integer(a), integer(b)
-    while b:
-        a, b = b, a % b
-    return abs(a)
-
-
-def _bits(name: str, *flags: Any) -> Op:
-    return Op(
-        lambda x: (
-            x == INT and (INT, lambda low, x: getattr(low.builder, name)(x, *flags))
-        ),
-        "counting bits",
-    )
-
-
-_ones, _zeros = _bits("ctpop"), _bits("ctlz", cgutils.false_bit)
-_FUNCTIONS |= OPS | {
-    slice: Slice,
-    min: _extremum(operator.lt),
-    max: _extremum(operator.gt),
-    abs: Op({INT: lambda x: pick(x < 0, -x, x), BOOL: to_int, FLOAT: _fabs}.get, "abs"),
-    float: Op(lambda x: x in NUMBERS and to_float, "float"),
-    bin: Op(lambda x: x == INT and (BINARY, lambda low, x: low.pack([x])), "bin"),
-    pow: OPS[operator.pow],
-    divmod: lambda a, b: (a // b, a % b),
-    math.pow: lambda a, b: float(a) ** b,
-    math.isinf: lambda x: abs(x) == math.inf,
-    math.isfinite: lambda x: abs(x) < math.inf,
-}
+_FUNCTIONS |= (
+    OPS
+    | FUNCTIONS
+    | {
+        slice: Slice,
+        min: _extremum(operator.lt),
+        max: _extremum(operator.gt),
+        pow: OPS[operator.pow],
+    }
+)
 _FUNCTIONS |= dict.fromkeys([str, repr, chr, format], label)
-_FUNCTIONS |= {each: _whole(each) for each in (int, round, math.floor, math.ceil)}
-for (
-    _name
-) in "sqrt sin cos tan asin acos atan atan2 exp log log2 log10 fabs radians".split():  # noqa: SIM905
-    _FUNCTIONS[getattr(math, _name)] = _real(getattr(math, _name))
-_FUNCTIONS |= {np.abs: _FUNCTIONS[abs], np.sqrt: _FUNCTIONS[math.sqrt]}
 METHODS |= dict.fromkeys(["format", "upper", "lower"], label) | {
     "append": append,
     "insert": mutator(containers.insert),
     "pop": lambda items, index=-1: pop(items, index),
-    "remove": lambda items, item: _nothing(pop(items, items.index(item))),
     "count": Op(lambda items, _: _count_ones if items == BINARY else _count_items),
     "copy": lambda items: list(_copyable(items)),
     "join": lambda *_: label(),
     "_replace": replace,
     "keys": Op(lambda table: family(table) is dict and itself, ".keys"),
     "values": values,
-    "items": containers.pairs,
-    "bit_count": lambda x: _ones(abs(x)),
-    "bit_length": lambda x: 64 - _zeros(abs(x)),
+    "items": pairs,
+    "bit_count": lambda x: ones(abs(x)),
+    "bit_length": lambda x: 64 - zeros(abs(x)),
     "__getitem__": lambda items, index: items[index],
     "__contains__": lambda items, item: item in items,
 }
-_nothing = model(NONE)
