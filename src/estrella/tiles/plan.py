@@ -18,6 +18,7 @@ from estrella.engine.budget import Budget
 from estrella.engine.plans import general_plan
 from estrella.tables import DEFAULT_TABLE_LIMIT
 from estrella.tables.watch import Watch
+from estrella.tiles.probing import idastar_with_probes
 from estrella.tiles.rules import Rules
 
 if TYPE_CHECKING:
@@ -142,11 +143,18 @@ def _idastar(
     puzzle: "SlidingPuzzle", budget: Budget, patience: float = math.inf
 ) -> Result:
     """Search on from the bound that earlier searches proved."""
-    method = methods.idastar(puzzle, floor=budget.earlier.lower_bound)
-    attempt = Attempt(puzzle, method)
-    result = attempt.proceed(budget, patience)
+    # Where costs differ, thresholds are many and the last iteration is no large share.
+    if puzzle.rung and _is_uniform(puzzle.rules):
+        result = idastar_with_probes(puzzle, budget, patience)
+    else:
+        method = methods.idastar(puzzle, floor=budget.earlier.lower_bound)
+        result = Attempt(puzzle, method).proceed(budget, patience)
     budget.earlier = result.stats
     return result
+
+
+def _is_uniform(rules: Rules) -> bool:
+    return not rules.by_tile and len(set(rules.direction_costs.values())) == 1
 
 
 def _is_final(result: Result) -> bool:

@@ -8,7 +8,7 @@ import pytest
 
 import estrella as es
 from estrella.tables import store
-from estrella.tiles import plan
+from estrella.tiles import plan, probing
 from estrella.tiles.patterns import database, ladder
 from tests.tiles.patterns.oracles import costs_to, pricing, replay
 
@@ -187,3 +187,41 @@ def test_a_cache_that_cannot_be_written(tmp_path):
     (tmp_path / "cache").write_text("a file, where the folder should be")
     puzzle = korf(MEDIUM).prepare(SMALL)
     check(puzzle, es.idastar(puzzle), 55)
+
+
+@pytest.fixture
+def early_probes(monkeypatch):
+    monkeypatch.setattr(probing, "_FIRST_STRETCH", 50)
+
+
+@pytest.mark.usefixtures("early_probes")
+@pytest.mark.parametrize("cost", [1, 3, 0.5])
+def test_what_a_probe_finds_is_optimal(cost, monkeypatch):
+    probe, outcomes = probing._probe, []
+
+    def watched_probe(*arguments):
+        outcomes.append(probe(*arguments))
+        return outcomes[-1]
+
+    monkeypatch.setattr(probing, "_probe", watched_probe)
+    monkeypatch.setattr(probing, "_PROBE_SHARE", 5)
+    costs = dict.fromkeys("UDLR", cost)
+    for board, length in KORF.items():
+        puzzle = korf(board, costs=costs, heuristic="patterns").prepare(SMALL)
+        result = es.solve(puzzle)
+        check(puzzle, result, length * cost, costs)
+        assert result.lower_bound == result.cost
+    assert {bool(outcome) for outcome in outcomes} == {True, False}
+
+
+@pytest.mark.usefixtures("early_probes")
+def test_probes_keep_to_the_limits_and_are_counted():
+    puzzle = korf(HARD, heuristic="patterns").prepare(SMALL)
+    for limit in range(0, 5000, 173):
+        result = es.solve(puzzle, max_expansions=limit)
+        assert (result.status, result.stats.expanded) == ("stopped", limit)
+        assert f"{limit:,} expansion" in result.reason
+        assert result.lower_bound <= 57
+    result = es.solve(puzzle, max_cost=56)
+    assert (result.status, result.lower_bound) == ("no_solution", 57)
+    check(puzzle, es.solve(puzzle, memory_limit="2MB"), 57)

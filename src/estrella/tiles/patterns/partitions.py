@@ -25,12 +25,18 @@ _MOST_TILES_FOR_EIGHTS = 15
 # For a blank that belongs in the first corner. Each is used with its reflection.
 _TUNED: dict[Shape, list[list[str]]] = {
     (4, 4): [
-        [".aab caab ccab ccbb"],
+        [".aaa aabb ccbb cccb"],
+        [".aaa aaac bbbc bbbc"],
         [".aaa aaaa bbbb bbbb"],
     ],
     (5, 5): [
-        [".aabb caabb ccadb ccddd eeeed"],
-        [".abbb aabbb aaacc dddcc dddcc"],
+        [".aabb aaabb ccddb ccdee cddee"],
+        [".aaab aaabb ccbbb ccddd ccddd"],
+        [
+            ".abbb aabbb acbdd cccdd cccdd",
+            ".aabb aabbb aacdb cccdd ccddd",
+            ".aaab aaaab ccbbb ccddd ccddd",
+        ],
     ],
 }
 
