@@ -31,7 +31,8 @@ def idastar_with_probes(problem: Problem, budget: Budget, patience: float) -> Re
     """Search on from the bound already proved, for at most `patience` seconds."""
     method = methods.idastar(problem, floor=budget.earlier.lower_bound)
     attempt, give_up = Attempt(problem, method), budget.earlier.seconds + patience
-    stretch, probed = _FIRST_STRETCH, 0
+    stretch: float = _FIRST_STRETCH
+    probed = 0
     while True:
         with _narrowed(budget, stretch, budget.max_cost):
             result = attempt.proceed(budget, patience)
