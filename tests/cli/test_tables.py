@@ -16,7 +16,7 @@ def test_build_list_and_clear(estrella):
     assert estrella("tables list").out.startswith("0 tables")
     built = estrella("tables build 3x4 --table-limit 1MB")
     assert built.status == 0
-    assert "Building a 5-tile table" in built.err
+    assert "Building a table of 5 tiles" in built.err
     assert "tiles-4x3-5" in estrella("tables list").out
     assert estrella("tables clear").out.startswith("Freed")
     assert estrella("tables list").out.startswith("0 tables")

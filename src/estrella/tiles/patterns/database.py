@@ -99,7 +99,7 @@ def build(pattern: Pattern, watch: Watch) -> tuple[Words, list[int]]:
         count, words, 4 * tiles, True, index, occupied, neighbors(shape).ravel(), table
     )
     goal = index.block(pattern.tiles, trailing_zeros(pattern.region)) * words * 64
-    title = f"a {tiles}-tile table for {shape[0]} x {shape[1]} boards"
+    title = f"a table of {tiles} tiles for {shape[0]} x {shape[1]} boards"
     title += f" ({show_size(table.nbytes)})"
     return table, sweep(blocks, [goal], title, count * math.factorial(tiles), watch)
 

@@ -156,10 +156,11 @@ def _repeats(layers: list[_Paths]) -> Marks:
     return beaten
 
 
-def _mattering(layers: list[_Layer]) -> list[Marks]:
+def _mattering(layers: list[_Layer], watch: Watch) -> list[Marks]:
     """Mark the paths after which something is forbidden that their suffixes allow."""
     marks = [np.zeros(layers[-1].moves.max(initial=-1) + 1, np.bool_)]
     for shorter, layer in reversed(list(pairwise(layers))):
+        watch.check()
         suffix_allows = shorter.moves[layer.suffixes] != FORBIDDEN
         forbidden = layer.moves == FORBIDDEN
         decides = suffix_allows & (forbidden | np.append(marks[0], True)[layer.moves])
@@ -170,7 +171,7 @@ def _mattering(layers: list[_Layer]) -> list[Marks]:
 
 def _join(layers: list[_Layer], watch: Watch) -> Ints:
     """Make the automaton. A path that does not matter shares its suffix's state."""
-    marks = _mattering(layers)
+    marks = _mattering(layers, watch)
     states, count, rows = layers[0].suffixes, len(marks[0]), []
     for (shorter, layer), (matters, longer) in zip(
         pairwise(layers), pairwise(marks), strict=True
