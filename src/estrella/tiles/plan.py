@@ -19,7 +19,7 @@ from estrella.engine.plans import general_plan
 from estrella.tables import DEFAULT_TABLE_LIMIT
 from estrella.tables.watch import Watch
 from estrella.tiles.probing import idastar_with_probes
-from estrella.tiles.rules import Rules
+from estrella.tiles.rules import Rules, rules_for
 
 if TYPE_CHECKING:
     from estrella.tiles.patterns.encoding import Heuristic
@@ -99,9 +99,8 @@ def _solve_with(rung: "Rung | None", puzzle: "SlidingPuzzle", budget: Budget) ->
 
 def _solve_free(puzzle: "SlidingPuzzle", budget: Budget, limit: int | None) -> Result:
     """When moves are free any solution will do, and counting them guides the search."""
-    counted = type(puzzle)(
-        puzzle.start, puzzle.goal, shape=puzzle.shape, heuristic=puzzle.heuristic_name
-    )
+    counted = puzzle.using(puzzle.rung)
+    counted.rules = rules_for(puzzle.shape, puzzle.goal)
     budget.max_cost = math.inf
     result = solve_optimally(counted, budget, limit)
     if result.status is not Status.NO_SOLUTION:

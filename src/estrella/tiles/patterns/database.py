@@ -90,13 +90,19 @@ def build(pattern: Pattern, watch: Watch) -> tuple[Words, list[int]]:
     """Return the table, and the number of placements at each distance."""
     shape, tiles = pattern.shape, pattern.tiles.bit_count()
     index = make_index(shape, frozenset([tiles]))
-    occupied = np.repeat(
-        subsets(index.cells, tiles), labels(shape, tiles).max(axis=1) + 1
-    )
+    regions = labels(shape, tiles).max(axis=1) + 1
+    occupied = np.repeat(subsets(index.cells, tiles), regions)
     count, words = len(occupied), row_words(tiles)
     table = np.zeros(count * words, np.int64)
     blocks = Placements(
-        count, words, 4 * tiles, True, index, occupied, neighbors(shape).ravel(), table
+        count=count,
+        words=words,
+        links=4 * tiles,
+        alternating=True,
+        index=index,
+        occupied=occupied,
+        neighbors=neighbors(shape).ravel(),
+        table=table,
     )
     goal = index.block(pattern.tiles, trailing_zeros(pattern.region)) * words * 64
     title = f"a table of {tiles} tiles for {shape[0]} x {shape[1]} boards"

@@ -52,9 +52,8 @@ class Heuristic:
             self._spaces[purpose, compiled] = self._space(purpose, compiled)
         space, enter = self._spaces[purpose, compiled]
         place = space.places.item(start.index(0) - len(start))
-        return PatternEncoding(
-            self.plain, space, start, enter(space, start, place), compiled
-        )
+        position = enter(space, start, place)
+        return PatternEncoding(self.plain, space, start, position, compiled)
 
     def estimate(self, tiles: Tiles) -> Cost:
         """Return h for a board."""
@@ -71,10 +70,8 @@ class Heuristic:
         if purpose is Purpose.DEPTH_FIRST and any(rules.direction_costs.values()):
             kind, places = PrunedSpace, self.automaton
         else:
-            kind, places = (
-                PatternSpace,
-                pruning.places(rules.shape, neighbors(rules.shape)),
-            )
+            every_move = neighbors(rules.shape)
+            kind, places = PatternSpace, pruning.places(rules.shape, every_move)
         empty = (0,) * len(plain.plain.goal)
         space = kind(plain.space, empty, self.tables, self.terms, places, self.unit)
         if not compiled:
@@ -85,6 +82,8 @@ class Heuristic:
 
 
 class PatternEncoding(Encoding):
+    """One start in a pattern space."""
+
     def __init__(
         self,
         plain: TileEncoding,

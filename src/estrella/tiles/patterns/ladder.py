@@ -90,7 +90,6 @@ class Rung:
         _make_room(self.size)
         patterns = sorted(self.patterns)
         ends = list(accumulate(map(database.size, patterns), initial=0))
-        # Unlike a file's pages, this memory can be huge pages, which lookups need.
         bits = np.empty(self.size, np.uint8)
         for pattern, table in zip(patterns, np.split(bits, ends[1:-1]), strict=True):
             database.load(pattern, table, watch)

@@ -18,11 +18,15 @@ Words: TypeAlias = tuple[int, ...]
 
 Reading: TypeAlias = tuple[Words, int, int]
 """What a node carries for one partition: a word for each pattern, their summed
-estimate, and the entry and pattern of the last lookup."""
+estimate, and the lookup under way, which is 0 once it is settled."""
 
 # A pattern's word holds its distance, its order and its occupied cells.
 _ORDER, _OCCUPIED = 8, 32
 _DISTANCE_MASK, _ORDER_MASK = (1 << _ORDER) - 1, (1 << _OCCUPIED - _ORDER) - 1
+
+# A lookup holds a set bit, its pattern and its entry.
+_PATTERN, _ENTRY = 1, 4
+_PATTERN_MASK = (1 << _ENTRY - _PATTERN) - 1
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -101,9 +105,8 @@ class Sum:
                     weight *= popcount(homes)
                     direct, total = direct + moves, total + cost
             start, stride, trip = self.patterns.item(pattern)
-            distance = tables.distance(
-                start, stride, occupied, order, blank, direct & 1
-            )
+            odd = direct & 1
+            distance = tables.distance(start, stride, occupied, order, blank, odd)
             total += max(distance - direct, 0) // 2 * trip
             word = occupied << _OCCUPIED | order << _ORDER | distance
             words = replace(words, pattern, word)
@@ -121,18 +124,16 @@ class Sum:
         entry = start + index.block(occupied, source) * stride + order
         prefetch(tables.bits, entry >> 3)
         word = occupied << _OCCUPIED | order << _ORDER | (word & _DISTANCE_MASK) + 1
-        return (
-            replace(words, pattern, word),
-            total + rise,
-            (entry << 3 | pattern) << 1 | 1,
-        )
+        lookup = entry << _ENTRY | pattern << _PATTERN | 1
+        return replace(words, pattern, word), total + rise, lookup
 
     def settle(self, tables: Tables, reading: Reading) -> tuple[Reading, int]:
         """Correct the guess of `slide`, and return the reading and its estimate."""
         words, total, lookup = reading
-        pattern = lookup >> 1 & 7
+        pattern = lookup >> _PATTERN & _PATTERN_MASK
         word = pick(words, pattern)
-        fell = (tables.bit(lookup >> 4) ^ word >> 1) & lookup & 1
+        # The guess was wrong if its bit 1 is not the table's.
+        fell = (tables.bit(lookup >> _ENTRY) ^ word >> 1) & lookup & 1
         total -= fell * self.patterns.item(pattern)[2]
         return (replace(words, pattern, word - 2 * fell), total, 0), total
 
@@ -149,9 +150,8 @@ class Maximum:
     right: "Sum | Maximum"
 
     def read(self, tables: Tables, plain: DistanceSpace, board: Board) -> Any:
-        return self.left.read(tables, plain, board), self.right.read(
-            tables, plain, board
-        )
+        left = self.left.read(tables, plain, board)
+        return left, self.right.read(tables, plain, board)
 
     def slide(self, tables: Tables, pair: Any, slide: int) -> Any:
         left = self.left.slide(tables, pair[0], slide)

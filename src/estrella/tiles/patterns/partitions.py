@@ -23,6 +23,7 @@ _MOST_TILES_FOR_EIGHTS = 15
 """On larger boards, tables of eight tiles would take gigabytes."""
 
 # For a blank that belongs in the first corner. Each is used with its reflection.
+# Those that keep the blank's neighbours together are much the strongest.
 _TUNED: dict[Shape, list[list[str]]] = {
     (4, 4): [
         [".aaa aabb ccbb cccb"],
