@@ -1,8 +1,7 @@
 """Sliding puzzles with pattern tables, on published instances.
 
-    python -m benchmarks.patterns --data FOLDER [--tiles-peer EXECUTABLE] [PART ...]
-
-FOLDER holds korf100.txt, fifteen_80.txt and korf_felner_24.txt (a board a line, then
+`--data` has a folder, puzzles, that holds
+korf100.txt, fifteen_80.txt and korf_felner_24.txt (a board a line, then
 its optimal length; the goal has the blank first), korf_felner_24_nodes.txt (number,
 length and published nodes) and distributions.txt (a name, then counts by distance).
 
@@ -10,10 +9,9 @@ A peer reads 15-puzzles for that goal from standard input, 16 numbers a line, an
 answers each with a line of the optimal length and the seconds that its search took.
 """
 
-import argparse
 import math
-import os
 import resource
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -21,6 +19,7 @@ from pathlib import Path
 from time import perf_counter
 
 import estrella as es
+from benchmarks.tools import command_seconds, needs_data
 from estrella.core.sizes import show_size
 from estrella.tables.watch import Watch
 from estrella.tiles.patterns import database
@@ -29,9 +28,10 @@ from estrella.tiles.patterns.partitions import canonical
 ROUNDS = 5
 
 
+@needs_data
 def korf_100(options):
     """Time Korf's 100 for both goals, taking turns with the peer."""
-    boards, lengths = read_boards(options.data / "korf100.txt")
+    boards, lengths = read_boards(options.data / "puzzles/korf100.txt")
     suites = {
         "blank first": [blank_first(board) for board in boards],
         "blank last": [es.SlidingPuzzle([-t % 16 for t in b[::-1]]) for b in boards],
@@ -53,18 +53,20 @@ def korf_100(options):
         print(line)
 
 
+@needs_data
 def hardest(options):
     """Solve the seventeen 15-puzzles that need 80 moves."""
-    boards, lengths = read_boards(options.data / "fifteen_80.txt")
+    boards, lengths = read_boards(options.data / "puzzles/fifteen_80.txt")
     puzzles = [blank_first(board).prepare(progress=True) for board in boards]
     results, seconds = solve_all(puzzles, lengths)
     print(f"The {len(boards)} boards of 80 moves: {seconds:.1f} s, {effort(results)}")
 
 
+@needs_data
 def twenty_four(options):
     """Solve the ten 24-puzzles for which Korf and Felner generated the fewest nodes."""
-    boards, lengths = read_boards(options.data / "korf_felner_24.txt")
-    rows = read_rows(options.data / "korf_felner_24_nodes.txt")
+    boards, lengths = read_boards(options.data / "puzzles/korf_felner_24.txt")
+    rows = read_rows(options.data / "puzzles/korf_felner_24_nodes.txt")
     for published, i in sorted((int(row[2]), int(row[0]) - 1) for row in rows)[:10]:
         puzzle = blank_first(boards[i]).prepare(progress=True)
         [result], seconds = solve_all([puzzle], [lengths[i]])
@@ -76,18 +78,22 @@ def twenty_four(options):
         )
 
 
+@needs_data
 def costs(options):
     """Solve the first ten of Korf's boards with costs for the moves."""
-    boards, _ = read_boards(options.data / "korf100.txt")
+    boards, _ = read_boards(options.data / "puzzles/korf100.txt")
     for prices in {"D": 2}, "tile":
         puzzles = [blank_first(b, costs=prices).prepare() for b in boards[:10]]
         results, seconds = solve_all(puzzles)
         print(f"Korf's first 10, costs={prices}: {seconds:.2f} s, {effort(results)}")
 
 
+@needs_data
 def distributions(options):
     """Build tables of whole boards, and compare their sizes with the published ones."""
-    rows = {row[0]: row[1:] for row in read_rows(options.data / "distributions.txt")}
+    rows = {
+        row[0]: row[1:] for row in read_rows(options.data / "puzzles/distributions.txt")
+    }
     for shape in (3, 3), (2, 5), (3, 4):
         pattern, _ = canonical(shape, 0, tuple(range(1, math.prod(shape))))
         _, sizes = database.build(pattern, Watch())
@@ -96,19 +102,39 @@ def distributions(options):
         print(f"{name}: {sum(sizes):,} boards, each distance's count as published")
 
 
+@needs_data
+def fast(options):
+    """Quick solutions: their length on the published 24-puzzles, and their time."""
+    boards, lengths = read_boards(options.data / "puzzles/korf_felner_24.txt")
+    found = [es.solve(blank_first(board), optimal=False).cost for board in boards]
+    ratios = [cost / length for cost, length in zip(found, lengths, strict=True)]
+    print(f"5 x 5: {statistics.mean(ratios):.2f}x optimal, at most {max(ratios):.2f}x")
+    for side in 4, 5, 10, 30:
+        boards = [es.SlidingPuzzle.random((side, side), s) for s in range(ROUNDS)]
+        with tempfile.TemporaryDirectory() as cache:
+            commands = [["puzzle", str(board), "--fast"] for board in boards]
+            cold, *warm = [command_seconds(each, cache) for each in commands]
+        print(f"{side} x {side} command: {spread(warm)}; empty cache {cold:.1f} s")
+
+
 def start_up(options):
     """Time the command line from an empty cache and a warm one, and the large build."""
     boards = [es.SlidingPuzzle.random((4, 4), seed).start for seed in range(ROUNDS)]
     solves = [["puzzle", " ".join(map(str, board))] for board in boards]
     with tempfile.TemporaryDirectory() as cache:
-        print(f"A random 15-puzzle, empty cache: {command(cache, solves[0]):.1f} s")
-        print(f"Warm, small tables: {spread(command(cache, s) for s in solves)}")
+        seconds = command_seconds(solves[0], cache)
+        print(f"A random 15-puzzle, empty cache: {seconds:.1f} s")
+        print(
+            f"Warm, small tables: {spread(command_seconds(s, cache) for s in solves)}"
+        )
     with tempfile.TemporaryDirectory() as cache:
-        seconds = command(cache, ["tables", "build", "4x4"])
+        seconds = command_seconds(["tables", "build", "4x4"], cache)
         peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
         peak *= 1 if sys.platform == "darwin" else 1024
         print(f"The largest 4 x 4 tables: {seconds:.1f} s, {show_size(peak)} at most")
-        print(f"Warm, large tables: {spread(command(cache, s) for s in solves)}")
+        print(
+            f"Warm, large tables: {spread(command_seconds(s, cache) for s in solves)}"
+        )
 
 
 def read_rows(path):
@@ -158,46 +184,13 @@ def peer_seconds(peer, boards, lengths):
     return sum(float(seconds) for _, seconds in answers)
 
 
-def command(cache, arguments):
-    """Return the seconds that a command takes, start-up included."""
-    began = perf_counter()
-    subprocess.run(
-        [sys.executable, "-m", "estrella", *arguments],
-        env=os.environ | {"ESTRELLA_CACHE": cache},
-        capture_output=True,
-        check=True,
-    )
-    return perf_counter() - began
-
-
 def spread(seconds):
     least, *_, most = sorted(seconds)
     return f"{least:.2f} to {most:.2f} s"
 
 
-PARTS = {
-    part.__name__: part
-    for part in (start_up, korf_100, hardest, costs, distributions, twenty_four)
-}
-
-
 def add_options(parser):
-    parser.add_argument("--data", type=Path, help="the folder of published instances")
     parser.add_argument("--tiles-peer", type=Path, help="another 15-puzzle solver")
 
 
-def run(options, parts=tuple(PARTS)):
-    """Run the named parts. All but `start_up` need `options.data`."""
-    for name in parts:
-        if options.data or name == "start_up":
-            PARTS[name](options)
-        else:
-            print(f"{name}: skipped, for want of --data")
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    add_options(parser)
-    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}")
-    options = parser.parse_args()
-    run(options, options.parts or PARTS)
+PARTS = [start_up, korf_100, hardest, costs, distributions, fast, twenty_four]

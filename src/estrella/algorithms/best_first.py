@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
-from estrella.algorithms.containers.storage import Frontier, Lookahead, Storage
+from estrella.algorithms.containers.storage import Frontier, Storage
 from estrella.algorithms.loop import EXHAUSTED, FOUND, FULL, NO_NODE, PAUSED, Loop, Node
 from estrella.algorithms.space import Space, UnsoundError
 from estrella.core.costs import Cost, State, Step
@@ -35,7 +36,7 @@ class BestFirst(Loop):
     g: list[Cost]
     closed: list[bool]
     """Whether each node was expanded, or gave way to a cheaper one."""
-    lookahead: Lookahead
+    expander: Space
 
     def __init__(
         self,
@@ -53,7 +54,7 @@ class BestFirst(Loop):
         self.frontier = storage.frontier(type(self.priority), self.arrivals)
         self.parents, self.g = storage.vector("i4"), storage.vector(storage.cost)
         self.closed = storage.vector("?")
-        self.lookahead = storage.lookahead(self.reached)
+        self.expander = storage.expander(space, self.reached, self.frontier)
 
     def run(self, budget: int, room: int) -> int:
         # One function over local names: interpreted, each call here would cost 5%.
@@ -64,13 +65,14 @@ class BestFirst(Loop):
             self.closed,
         )
         space, frontier, reached = self.space, self.frontier, self.reached
-        expand, estimate, is_goal = space.expand, space.estimate, space.is_goal
-        push, pop, gather = frontier.push, frontier.pop, self.lookahead.gather
+        expand, estimate, is_goal = self.expander.expand, space.estimate, space.is_goal
+        push, pop = frontier.push, frontier.pop
         g_weight, h_weight, ceiling = self.g_weight, self.h_weight, self.ceiling
         by_f, numbers = g_weight == h_weight, (int, float)
         size, taken = len(arrivals), self.taken
         expanded, generated = self.expanded, self.generated
-        node, g, steps = NO_NODE, self.zero, self.starts
+        node, g = NO_NODE, self.zero
+        steps: Any = self.starts
         if size:
             steps.clear()
         generated -= len(steps)  # The starts do not count.
@@ -119,7 +121,7 @@ class BestFirst(Loop):
             closed[node] = True
             taken += 1
             expanded += 1
-            steps = gather(expand(state))
+            steps = expand(state)
 
     def reopens(self, node: int, g: Cost) -> bool:
         """Decide whether a path of cost `g` is worth expanding a closed state again."""

@@ -305,7 +305,7 @@ class SMAStar(Loop):
         return max(len(self.nodes), len(self.forgotten) // self.forgotten_per_node)
 
     def settle_for(self, room: int) -> int:
-        if self.max_nodes != AS_MANY_AS_FIT:
+        if self.max_nodes != AS_MANY_AS_FIT or len(self.nodes) <= 1:
             return room
         # One more than are held, so that none of them is at the depth limit.
         self.max_nodes = len(self.nodes)

@@ -43,6 +43,10 @@ class Space:
         """
         raise NotImplementedError
 
+    def foresee(self, state: State) -> Iterable[Step]:
+        """Expand a state that the search may never expand; give nothing on failure."""
+        return self.expand(state)
+
     def is_goal(self, state: State) -> bool:
         raise NotImplementedError
 

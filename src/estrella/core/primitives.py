@@ -41,6 +41,16 @@ def select(condition: bool, if_true: Any, if_false: Any) -> Any:
     return if_true if condition else if_false
 
 
+def precedes(a: tuple[Any, ...], b: tuple[Any, ...]) -> bool:
+    """Compare two tuples of numbers without a branch."""
+    return a < b
+
+
+def equal_bits(words: Any, first: int, mask: int, value: int) -> int:
+    """Return a bit for each of 8 words from `first` that, masked, equals `value`."""
+    return sum((int(words[first + i]) & mask == value) << i for i in range(8))
+
+
 def append_if(items: Any, item: Any, condition: bool) -> None:
     """Append without a branch. A vector needs room for the item either way."""
     if condition:

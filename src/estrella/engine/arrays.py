@@ -9,9 +9,11 @@ import numpy as np
 
 from estrella.algorithms.containers.frontier import TAIL_BITS, ArrayFrontier
 from estrella.algorithms.containers.heap import Heap, Unplaced
-from estrella.algorithms.containers.index import Index, Prefetcher, Rehash
+from estrella.algorithms.containers.index import GROUP, Index, Rehash
+from estrella.algorithms.containers.lookahead import Lookahead
 from estrella.algorithms.containers.storage import Allowance, Layout
 from estrella.algorithms.containers.vector import Vector
+from estrella.algorithms.space import Space
 from estrella.core.costs import Cost, State
 from estrella.engine.encoding import Encoding
 from estrella.engine.jit import kernel
@@ -42,6 +44,13 @@ def array_of(items: list[Any]) -> Any:
     if items and isinstance(items[0], tuple):
         return np.array(items, dtype_of(layout_of(items[0])))
     return np.array(items)
+
+
+def empty_slots(states: int) -> Any:
+    """Return the slots of an `Index` for so many states, each group in a cache line."""
+    length = (int(states * _SLOTS_PER_NODE) // GROUP + 1) * GROUP
+    slots = np.zeros(length + GROUP, np.int64)
+    return slots[-slots.ctypes.data // slots.itemsize % GROUP :][:length]
 
 
 class Arrays:
@@ -86,8 +95,9 @@ class Arrays:
         self._rehash = kernel(Rehash.run, Rehash(self._slots(0), self._slots(0)), 0, 0)
         return self._indexes[-1]
 
-    def lookahead(self, index: Index) -> Prefetcher:
-        return Prefetcher(index, self.buffer(self.step))
+    def expander(self, space: Space, index: Index, frontier: Any) -> Lookahead:
+        buffers = self.buffer(self.step), self.buffer(self.step)
+        return Lookahead(space, index, frontier, *buffers)
 
     def frontier(self, priority: type, nodes: Vector) -> ArrayFrontier:
         entry = ("i8" if priority is int else "f8", self.cost, "i4")
@@ -128,7 +138,7 @@ class Arrays:
         return room
 
     def _slots(self, room: int) -> Any:
-        return np.zeros(int((room + self._slack) * _SLOTS_PER_NODE), np.int64)
+        return empty_slots(room + self._slack)
 
     def _reserve(self, capacity: int) -> None:
         for vector, per_node in self._vectors:

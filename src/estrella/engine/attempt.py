@@ -94,7 +94,7 @@ class Attempt:
 
     def _proceed_blind(self, budget: Budget, stats: Stats) -> Result:
         """Search again without a heuristic that may have pruned every solution."""
-        blind = dataclasses.replace(self.method, purpose=Purpose.BLIND)
+        blind = dataclasses.replace(self.method, purpose=Purpose.BLIND, exact=False)
         self.driver = Driver(self.problem, blind, budget.max_cost)
         self._informed_work = stats
         return self.proceed(budget)

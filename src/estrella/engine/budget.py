@@ -1,7 +1,8 @@
 """What one call may spend, and what it has spent."""
 
+import contextlib
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from time import perf_counter
 from typing import Any, Self, TypedDict
 
@@ -56,6 +57,8 @@ class Budget:
         self._expansions = self.expansions_left = whole_number(
             given.get("max_expansions", UNLIMITED), "max_expansions"
         )
+        if self._seconds == 0:  # Any other time limit allows one slice of search.
+            self.expansions_left = 0
         self.memory_limit: int | None = None
         if "memory_limit" in given:
             self.memory_limit = parse_size(given["memory_limit"], "memory_limit")
@@ -79,19 +82,34 @@ class Budget:
         if isinstance(self.progress, Display):
             self.progress.close()
 
+    @contextlib.contextmanager
+    def within(
+        self, expansions: float = UNLIMITED, max_cost: Cost = None
+    ) -> Iterator[None]:
+        """For a while, allow at most so many expansions, or have another `max_cost`."""
+        held_back, whole_cost = (
+            max(0, self.expansions_left - int(expansions)),
+            self.max_cost,
+        )
+        self.expansions_left -= held_back
+        self.max_cost = whole_cost if max_cost is None else max_cost
+        yield
+        self.expansions_left += held_back
+        self.max_cost = whole_cost
+
     def spent(self) -> str:
         """Say which limit has struck, or return ""."""
-        if self.expansions_left <= 0:
-            return f"The limit of {count(self._expansions, 'expansion')} was reached."
         if perf_counter() >= self.deadline:
             return f"The time limit of {show(self._seconds)} s was reached."
+        if self.expansions_left <= 0:
+            return f"The limit of {count(self._expansions, 'expansion')} was reached."
         return ""
 
     def memory(self, in_use: int, wanted: int) -> int:
-        """Return the bytes that a search may use; if it wants few, at most those."""
+        """Return the bytes that a search may use; if it wants few, perhaps not all."""
         limit = UNLIMITED if self.memory_limit is None else self.memory_limit
-        if wanted <= _SURELY_AVAILABLE:
-            return min(limit, wanted)
+        if min(limit, wanted) <= _SURELY_AVAILABLE:
+            return min(limit, _SURELY_AVAILABLE)
         if self._memory is None:
             share = _DEFAULT_SHARE if self.memory_limit is None else _SAFE_SHARE
             self._memory = min(limit, int(share * (available_memory() + in_use)))

@@ -14,7 +14,7 @@ from estrella.core.costs import Cost, State, checked_estimate
 from estrella.core.errors import CompileError, InputError, brief
 from estrella.core.primitives import call_native
 from estrella.core.problem import Goals, Problem
-from estrella.engine.arrays import dtype_of
+from estrella.engine.arrays import dtype_of, empty_slots
 from estrella.engine.encoding import LARGEST_INTEGER, Encoding, Purpose, Route
 from estrella.engine.interpreted import checked_steps
 from estrella.engine.native import compile_functions
@@ -26,7 +26,7 @@ _LARGEST_WHOLE_FLOAT = 1 << 53
 
 
 class FunctionFailedError(Exception):
-    """The function at `called` failed on the state in `argument`."""
+    """The user's code failed in `last_call`."""
 
 
 class TooManyStepsError(Exception):
@@ -42,35 +42,43 @@ class NativeSpace(Space):
     is_goal_at: int
     """0 if the goals are listed instead."""
     goals: Index
-    argument: Any
+    last_call: Any
+    """One row: a state, which is the argument, and the function's address."""
     h: Any
     steps: Vector
     branching: int
-    called: int = 0
 
     def expand(self, state: State) -> Vector:
         steps = self.steps
-        steps.size = self.call(self.expand_at, state, steps.items)
+        steps.size = _checked(self.call(self.expand_at, state, steps.items))
+        return steps
+
+    def foresee(self, state: State) -> Vector:
+        steps = self.steps
+        steps.size = max(0, self.call(self.expand_at, state, steps.items))
         return steps
 
     def is_goal(self, state: State) -> bool:
         if self.is_goal_at == 0:
             return state in self.goals
-        return self.call(self.is_goal_at, state, self.h) != 0
+        return _checked(self.call(self.is_goal_at, state, self.h)) != 0
 
     def estimate(self, state: State) -> Cost:
-        self.call(self.estimate_at, state, self.h)
+        _checked(self.call(self.estimate_at, state, self.h))
         return self.h[0]
 
     def call(self, address: int, state: State, out: Any) -> int:
         """Call a function. In C, one with fewer parameters ignores the rest."""
-        self.called, self.argument[0] = address, state
-        status = call_native(address, self.argument, out, len(out))
-        if status == TOO_MANY:
-            raise TooManyStepsError
-        if status == FAILED:
-            raise FunctionFailedError
-        return status
+        self.last_call[0] = state, address
+        return call_native(address, self.last_call, out, len(out))
+
+
+def _checked(status: int) -> int:
+    if status == TOO_MANY:
+        raise TooManyStepsError
+    if status == FAILED:
+        raise FunctionFailedError
+    return status
 
 
 class Compiled(Encoding):
@@ -98,7 +106,7 @@ class Compiled(Encoding):
             goals=_index_of(
                 [native.encode(goal) for goal in listed if has_goal], state
             ),
-            argument=np.zeros(1, dtype_of(state)),
+            last_call=np.zeros(1, dtype_of((state, "i8"))),
             h=np.zeros(1, cost),
             steps=Vector(np.empty(branching, dtype_of((state, cost)))),
             branching=branching,
@@ -139,13 +147,12 @@ class Compiled(Encoding):
             raise error
         failure = self.native.failure()
         # If the fault is in the user's logic, the plain function raises its own error.
-        state = self.decode(self.space.argument.item(0))
-        self.replay(state)
+        self.replay(*self.space.last_call.item(0))
         raise failure
 
-    def replay(self, state: State) -> None:
+    def replay(self, words: State, called: int) -> None:
         """Call the plain form of the function that failed."""
-        problem, called = self.problem, self.space.called
+        problem, state = self.problem, self.decode(words)
         if called == self.space.expand_at:
             checked_steps(state, problem.successors(state))
         elif called == self.space.estimate_at:
@@ -156,7 +163,7 @@ class Compiled(Encoding):
 
 def _index_of(states: list[State], layout: Any) -> Index:
     rows = Vector(np.array([(state,) for state in states], dtype_of((layout,))))
-    index = Index(np.zeros(4 * len(states) + 16, np.int64), rows)
+    index = Index(empty_slots(2 * len(states)), rows)
     for number, state in enumerate(states):
         index[state] = number
     return index

@@ -124,7 +124,7 @@ class Driver:
     def lower_bound(self) -> Cost:
         """Return a cost that no solution beats, if the heuristic is admissible."""
         run = self.run
-        if run.torn:
+        if run.torn or (self.method.purpose.informed and not self.problem.admissible):
             return self._lower_bound
         bound = run.loop.least_cut_off()
         if self.outcome != EXHAUSTED:

@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Sequence
-from types import SimpleNamespace
 from typing import Any
 
 from estrella.algorithms.containers.frontier import ListFrontier
 from estrella.algorithms.containers.heap import Heap
 from estrella.algorithms.containers.storage import Allowance, Layout, Records
+from estrella.algorithms.space import Space
 from estrella.core.costs import Cost
 from estrella.engine.memory import unseen_bytes
 
@@ -46,8 +46,8 @@ class Lists:
         self._dicts += 1
         return {}
 
-    def lookahead(self, index: Any) -> Any:
-        return SimpleNamespace(gather=iter)
+    def expander(self, space: Space, index: Any, frontier: Any) -> Space:
+        return space
 
     def frontier(self, priority: type, nodes: Any) -> ListFrontier:
         self._frontier = ListFrontier()
@@ -67,7 +67,7 @@ class Lists:
 
     def grow(self, room: int, memory: Allowance) -> int:
         if room == 0:
-            return _FIRST_ROOM
+            return min(_FIRST_ROOM, memory(0, 0) // _USUAL_ITEM_BYTES)
         if self._frontier and room >= _SMALL:
             self._frontier.adapt()
         # Measuring is slow beside a small search, so those take longer strides.

@@ -1,6 +1,10 @@
-"""How `solve` goes about a problem that it knows nothing special about."""
+"""Plans: searches that run in turn, within one budget."""
+
+import dataclasses
+import math
 
 from estrella.algorithms.loop import Loop
+from estrella.core.costs import Cost
 from estrella.core.problem import Problem
 from estrella.core.result import Result
 from estrella.engine import methods
@@ -27,6 +31,17 @@ def general_plan(problem: Problem, budget: Budget, optimal: bool) -> Result:
         method = methods.smastar(problem)
     del attempt  # Its memory is needed.
     return Attempt(problem, method).proceed(budget)
+
+
+def errand(
+    problem: Problem, method: methods.Method, budget: Budget, max_cost: Cost = math.inf
+) -> Result:
+    """Solve a part of a problem. Its work counts, but its costs are its own."""
+    whole_bound = budget.earlier.lower_bound
+    with budget.within(max_cost=max_cost):
+        result = Attempt(problem, method).proceed(budget)
+    budget.earlier = dataclasses.replace(result.stats, lower_bound=whole_bound)
+    return result
 
 
 def _suits_idastar(loop: Loop) -> bool:

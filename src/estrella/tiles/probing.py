@@ -7,10 +7,7 @@ probe of that kind, which may spend a small share of what IDA* has.
 """
 
 import dataclasses
-from collections.abc import Iterator
-from contextlib import contextmanager
 
-from estrella.core.costs import Cost
 from estrella.core.problem import Problem
 from estrella.core.result import Result, Stats, Status
 from estrella.engine import methods
@@ -34,7 +31,7 @@ def idastar_with_probes(problem: Problem, budget: Budget, patience: float) -> Re
     stretch: float = _FIRST_STRETCH
     probed = 0
     while True:
-        with _narrowed(budget, stretch, budget.max_cost):
+        with budget.within(stretch + 1):
             result = attempt.proceed(budget, patience)
         if result.status is not Status.STOPPED or attempt.out_of_memory:
             return result
@@ -54,7 +51,7 @@ def _probe(problem: Problem, budget: Budget, so_far: Stats) -> Result:
     bound, earlier = so_far.lower_bound, budget.earlier
     expansions = min(so_far.expanded * _PROBE_SHARE, _LONGEST_PROBE)
     budget.earlier = so_far
-    with _narrowed(budget, expansions, min(bound, budget.max_cost)):
+    with budget.within(expansions + 1, min(bound, budget.max_cost)):
         result = Attempt(problem, methods.astar(problem, _WEIGHT)).proceed(budget)
     stats = result.stats
     stats.algorithm, stats.thresholds = so_far.algorithm, so_far.thresholds
@@ -71,16 +68,3 @@ def _probe(problem: Problem, budget: Budget, so_far: Stats) -> Result:
     if result:
         return dataclasses.replace(result, optimal=True, lower_bound=result.cost)
     return Result(Status.STOPPED, stats, lower_bound=bound)
-
-
-@contextmanager
-def _narrowed(budget: Budget, expansions: float, max_cost: Cost) -> Iterator[None]:
-    """Tighten a budget for a while."""
-    held_back = max(budget.expansions_left - int(expansions) - 1, 0)
-    budget.expansions_left -= held_back
-    budget.max_cost, max_cost = max_cost, budget.max_cost
-    try:
-        yield
-    finally:
-        budget.expansions_left += held_back
-        budget.max_cost = max_cost

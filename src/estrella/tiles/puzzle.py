@@ -21,6 +21,7 @@ from estrella.tables.watch import OutOfTimeError, Watch
 from estrella.tiles import plan
 from estrella.tiles.board import Shape, Tiles, draw, read_board, read_shape
 from estrella.tiles.encoding import HEURISTICS, TileEncoding, can_compile, estimate
+from estrella.tiles.fast import solve_quickly
 from estrella.tiles.rules import rules_for
 
 if TYPE_CHECKING:
@@ -202,6 +203,8 @@ class SlidingPuzzle(Domain):
         )
 
     def plan(self, budget: Budget, optimal: bool, table_limit: int | None) -> Result:
-        if self.own_heuristic or not optimal:
+        if self.own_heuristic:
             return general_plan(self, budget, optimal)
+        if not optimal and (result := solve_quickly(self, budget)) is not None:
+            return result
         return plan.solve_optimally(self, budget, table_limit)

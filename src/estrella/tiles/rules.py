@@ -2,14 +2,17 @@
 
 import functools
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import accumulate, pairwise
+from operator import getitem
 from typing import Any
 
 from estrella.core.costs import Cost, Step, checked_cost
 from estrella.core.errors import InputError, brief
 from estrella.engine.encoding import Route
 from estrella.tiles.board import Shape, Tiles
+from estrella.tiles.path import boards_along, slides
 
 DIRECTIONS = {"U": (-1, 0), "D": (1, 0), "L": (0, -1), "R": (0, 1)}
 """Where the blank goes, in rows and columns."""
@@ -56,18 +59,18 @@ class Rules:
             tiles[blank], tiles[cell] = state[cell], 0
             yield tuple(tiles), self.cost(action, state[cell]), action
 
-    def replay(self, start: Tiles, cells: Iterable[int]) -> Route:
+    def replay(self, start: Tiles, cells: Sequence[int]) -> Route:
         """Return the route on which the blank visits `cells`, after its first."""
-        tiles, blank, g = list(start), start.index(0), 0
-        path, actions, costs = route = Route([start], [], [g])
-        for cell in cells:
-            action, tile = self.moves[blank][cell], tiles[cell]
-            tiles[blank], tiles[cell], blank = tile, 0, cell
-            g += self.cost(action, tile)
-            path.append(tuple(tiles))
-            actions.append(action)
-            costs.append(g)
-        return route
+        steps = pairwise([start.index(0), *cells])
+        actions = [self.moves[blank][cell] for blank, cell in steps]
+        costs: Iterable[Cost]
+        if self.by_tile:
+            costs = map(getitem, slides(start, cells), cells)
+        else:
+            costs = map(self.direction_costs.__getitem__, actions)
+        return Route(
+            boards_along(start, cells), actions, [*accumulate(costs, initial=0)]
+        )
 
     def is_solvable(self, tiles: Tiles) -> bool:
         """Say whether moves lead from `tiles` to the goal.

@@ -98,7 +98,7 @@ class ArrayFrontier:
         if node == len(self.behind):
             self.behind.append(LAST)
             slot = fingerprint((priority, minus_g)) >> 63 - TAIL_BITS
-            tail, self.tails[slot] = self.tails[slot], entry
+            tail, self.tails[slot] = self.tails.item(slot), entry
             if tail[:2] == entry[:2] and self.behind[tail[2]] == LAST:
                 self.behind[tail[2]] = node
                 return
@@ -112,7 +112,15 @@ class ArrayFrontier:
             self.heads.delete(0)
         else:
             self.heads.entries[0] = (priority, minus_g, following)
-        upcoming = self.heads.top()[2]
-        prefetch(self.nodes.items, upcoming)
-        prefetch(self.behind.items, upcoming)
+        # The next node is about to be foreseen, so fetch the one after it.
+        later = self.behind[self.upcoming()]
+        if later < 0:
+            prefetch(self.nodes.items, self.heads.entries[1][2])
+            later = self.heads.entries[2][2]
+        prefetch(self.nodes.items, later)
+        prefetch(self.behind.items, later)
         return entry
+
+    def upcoming(self) -> int:
+        """Return the node at the front; or, if there is none, the last to leave."""
+        return self.heads.top()[2]  # type: ignore[no-any-return]

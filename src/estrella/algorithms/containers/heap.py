@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+from estrella.core.primitives import precedes
+
 ABSENT = -1
 
 
@@ -35,6 +37,10 @@ class Heap:
             self.delete(place)
             self.places[node] = ABSENT
 
+    def clear(self) -> None:
+        self.entries.clear()
+        self.places.clear()
+
     def place_of(self, node: int) -> int:
         while len(self.places) <= node:
             self.places.append(ABSENT)
@@ -58,10 +64,10 @@ class Heap:
         while 2 * hole + 1 < len(entries):
             child = 2 * hole + 1
             if child + 1 < len(entries):
-                child += entries[child + 1] < entries[child]
+                child += precedes(entries[child + 1], entries[child])
             self.fill(hole, entries[child])
             hole = child
-        while hole > 0 and entry < entries[(hole - 1) >> 1]:
+        while hole > 0 and precedes(entry, entries[(hole - 1) >> 1]):
             parent = (hole - 1) >> 1
             self.fill(hole, entries[parent])
             hole = parent

@@ -5,7 +5,10 @@ from typing import Any
 
 from estrella.algorithms.containers.vector import Vector
 from estrella.core.costs import State
-from estrella.core.primitives import flatten, prefetch
+from estrella.core.primitives import equal_bits, flatten, prefetch, trailing_zeros
+
+GROUP = 8
+"""The slots of one cache line. An index has a whole number of groups."""
 
 EMPTY = 0
 _63_BITS = (1 << 63) - 1
@@ -28,7 +31,8 @@ class Index:
 
     The states stay in `nodes`, as each row's first field. A slot has a node's number
     plus one in its low half, and the top of the state's fingerprint in its high half.
-    So a miss, a deletion and a rehash seldom or never read a node.
+    So a miss, a deletion and a rehash seldom or never read a node. Probing takes a
+    group at a time, since a branch for each slot would often be mispredicted.
     """
 
     slots: Any
@@ -49,14 +53,14 @@ class Index:
         """Empty the slot, and move back the entries that had probed past it."""
         slots = self.slots
         hole = self.find(state)
-        slot = _after(slots, hole)
+        slot = _after(slots, hole, 1)
         while slots[slot] != EMPTY:
             entry = slots.item(slot)
             home = _home(slots, entry)
             stays = hole < home <= slot if hole < slot else not slot < home <= hole
             if not stays:
                 slots[hole], hole = entry, slot
-            slot = _after(slots, slot)
+            slot = _after(slots, slot, 1)
         slots[hole] = EMPTY
 
     def prefetch(self, state: State) -> None:
@@ -65,29 +69,16 @@ class Index:
     def find(self, state: State) -> int:
         """Return the slot that has `state`, or else the one where it belongs."""
         slots, hashed = self.slots, fingerprint(state)
-        slot = _home(slots, hashed)
-        while slots[slot] != EMPTY:
-            entry = slots.item(slot)
-            likely = (entry ^ hashed) >> _NODE_BITS == 0
-            if likely and self.nodes[(entry & _NODE_MASK) - 1][0] == state:
-                break
-            slot = _after(slots, slot)
-        return slot
-
-
-@dataclass(slots=True, eq=False, repr=False)
-class Prefetcher:
-    """Gathers a node's steps first, so that their lookups' cache misses overlap."""
-
-    index: Index
-    steps: Vector
-
-    def gather(self, steps: Any) -> Any:
-        self.steps.clear()
-        for step in steps:
-            self.index.prefetch(step[0])
-            self.steps.append(step)
-        return self.steps
+        group = _home(slots, hashed)
+        while True:
+            stops = _matches(slots, group, hashed) | _empties(slots, group)
+            while stops:
+                slot = group + trailing_zeros(stops)
+                entry = slots.item(slot)
+                if entry == EMPTY or self.nodes[(entry & _NODE_MASK) - 1][0] == state:
+                    return slot
+                stops &= stops - 1
+            group = _after(slots, group, GROUP)
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -98,19 +89,29 @@ class Rehash:
     new: Any
 
     def run(self, start: int, stop: int) -> None:
+        new = self.new
         for i in range(start, stop):
-            entry = self.old[i]
+            entry = self.old.item(i)
             if entry != EMPTY:
-                slot = _home(self.new, entry)
-                while self.new[slot] != EMPTY:
-                    slot = _after(self.new, slot)
-                self.new[slot] = entry
+                slot = _home(new, entry)
+                while new[slot] != EMPTY:
+                    slot = _after(new, slot, 1)
+                new[slot] = entry
+
+
+def _matches(slots: Any, group: int, hashed: int) -> int:
+    """Return a bit for each slot of a group that has the top half of `hashed`."""
+    return equal_bits(slots, group, ~_NODE_MASK, hashed & ~_NODE_MASK)
+
+
+def _empties(slots: Any, group: int) -> int:
+    return equal_bits(slots, group, -1, EMPTY)
 
 
 def _home(slots: Any, hashed: int) -> int:
-    """Scale a fingerprint to a slot. Order is kept, so a rehash is one linear pass."""
-    return (hashed >> _NODE_BITS) * len(slots) >> 31
+    """Scale a fingerprint to a group. Order is kept, so a rehash is one linear pass."""
+    return (hashed >> _NODE_BITS) * len(slots) >> 31 & -GROUP
 
 
-def _after(slots: Any, slot: int) -> int:
-    return slot + 1 if slot + 1 < len(slots) else 0
+def _after(slots: Any, slot: int, step: int) -> int:
+    return slot + step if slot + step < len(slots) else 0

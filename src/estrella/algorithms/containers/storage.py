@@ -1,10 +1,11 @@
 """How a loop gets its containers without knowing which engine will run it."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Protocol, TypeAlias, TypeVar
 
 from estrella.algorithms.containers.heap import Heap
-from estrella.core.costs import Cost, Step
+from estrella.algorithms.space import Space
+from estrella.core.costs import Cost
 
 Layout: TypeAlias = Any
 """How an item is stored in an array: a NumPy type, or a tuple of layouts.
@@ -41,11 +42,6 @@ class Frontier(Protocol):
     def pop(self) -> tuple[Cost, Cost, int]: ...
 
 
-class Lookahead(Protocol):
-    def gather(self, steps: Iterable[Step], /) -> Any:
-        """Return the steps, and start to look up their states."""
-
-
 class Storage(Protocol):
     """Makes the containers and the numbers of one search."""
 
@@ -68,8 +64,8 @@ class Storage(Protocol):
     def index(self, nodes: Any) -> Any:
         """Return a dict from the states in `nodes` to their numbers."""
 
-    def lookahead(self, index: Any) -> Lookahead:
-        """Return what gathers steps whose states are about to be sought in `index`."""
+    def expander(self, space: Space, index: Any, frontier: Any) -> Any:
+        """Return what expands the nodes of `frontier`: `space`, or a faster way."""
 
     def frontier(self, priority: type, nodes: Any) -> Frontier:
         """Return a frontier for `nodes`, whose priorities have the given type."""

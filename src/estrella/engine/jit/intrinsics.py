@@ -68,6 +68,39 @@ def _select(typing: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
     return kind(types.boolean, kind, kind), emit
 
 
+@compiles(primitives.precedes)
+def _precedes(typing: Any, a: Any, b: Any) -> Any:
+    def emit(context: Any, builder: Any, call: Any, values: Any) -> Any:
+        before = cgutils.false_bit
+        for i in reversed(range(len(a))):
+            is_float = isinstance(a[i], types.Float)
+            compare = builder.fcmp_ordered if is_float else builder.icmp_signed
+            pair = [builder.extract_value(value, i) for value in values]
+            tied = builder.and_(compare("==", *pair), before)
+            before = builder.or_(compare("<", *pair), tied)
+        return before
+
+    return types.boolean(a, a), emit
+
+
+@compiles(primitives.equal_bits)
+def _equal_bits(typing: Any, words: Any, first: Any, mask: Any, value: Any) -> Any:
+    def emit(context: Any, builder: Any, call: Any, values: Any) -> Any:
+        eight = ir.VectorType(I64, 8)
+        where = builder.bitcast(
+            address(builder, words, *values[:2]), eight.as_pointer()
+        )
+        masks, wanted = eight(ir.Undefined), eight(ir.Undefined)
+        for i in range(8):
+            masks = builder.insert_element(masks, values[2], I32(i))
+            wanted = builder.insert_element(wanted, values[3], I32(i))
+        masked = builder.and_(builder.load(where, align=8), masks)
+        equal = builder.icmp_signed("==", masked, wanted)
+        return builder.zext(builder.bitcast(equal, ir.IntType(8)), I64)
+
+    return types.int64(words, types.int64, types.int64, types.int64), emit
+
+
 @compiles(primitives.pick)
 def _pick(typing: Any, words: Any, index: Any) -> Any:
     def emit(context: Any, builder: Any, call: Any, values: Any) -> Any:
