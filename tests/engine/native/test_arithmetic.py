@@ -70,6 +70,17 @@ def test_floats_to_the_last_bit():
     assert native.expand((1, 0)) is None
 
 
+def test_squares_and_roots_are_those_of_pow():
+    def successors(n):
+        for i in range(n, n + 50):
+            yield 0, (i / 7) ** 2
+            yield 0, (i / 7) ** 0.5
+
+    native = Called(Problem(0, successors))
+    for n in range(0, 50_000, 50):
+        assert native.expand(n) == list(successors(n))
+
+
 def test_array_elements_are_widened():
     small = np.array([200, 100], np.uint8)
     signed = np.array([[1, -(2**31)], [3, 4]], ">i4").T

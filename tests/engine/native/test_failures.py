@@ -3,6 +3,7 @@
 import math
 import random
 from fractions import Fraction
+from types import SimpleNamespace
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,8 @@ from tests.engine.native.calling import Called
 SEEN = []
 TABLE = np.zeros(3, int)
 FLAGS = np.zeros(3, bool)
+WALLS = {1, 2}
+ITEMS = [SimpleNamespace(weight=1)]
 calls = 0
 
 
@@ -68,10 +71,15 @@ def nests(n):
         (lambda n: print(n), ["print()", "lambda n: print(n)"]),
         (lambda n: random.random(), ["random()"]),
         (lambda n: Fraction(n, 2), ["Fraction()"]),
-        (lambda n: (TABLE + n)[0], ["ndarray", "loop"]),
-        (lambda n: np.sum(TABLE), ["sum()"]),
+        (lambda n: (FLAGS + FLAGS)[0], ["ndarray", "loop"]),
+        (lambda n: np.median(TABLE), ["median()"]),
+        (lambda n: np.identity(n), ["identity()"]),
+        (lambda n: TABLE.cumsum(), [".cumsum()"]),
+        (lambda n: TABLE[1:].fill(n), ["read-only"]),
+        (lambda n: WALLS.add(n), ["read-only"]),
+        (lambda n: sum(item.weight for item in ITEMS), ["an object"]),
         (lambda n: len(f"{n}"), ["only be an action"]),
-        (lambda n: next(iter({n, 2})), ["a set cannot"]),
+        (lambda n: next(iter({n, 2})), ["no order", "sorted"]),
         (lambda n: n is True, ["use =="]),
         (lambda n: ~FLAGS[n], ["~", "bool"]),
         (lambda n: sum(countdown(n)), ["recursion"]),
@@ -122,6 +130,45 @@ def test_failures_name_their_line(capfd):
         line = successors.__code__.co_firstlineno + 2 + 2 * n
         assert n > len(causes) or f"line {line}:" in message
     assert capfd.readouterr() == ("", "")
+
+
+def test_a_captured_variable_may_be_unset():
+    def heuristic(n):
+        if n:
+            scale = 2
+        if n == 3:
+            return scale
+        return sum(scale * i for i in range(abs(n - 1)))
+
+    native = Called(es.Problem(0, lambda n: [], heuristic=heuristic))
+    assert [native.estimate(n) for n in (1, 3, 4, 0)] == [0, 2, 6, None]
+    assert "before it is set" in str(native.functions.failure())
+
+
+def test_integers_among_floats_never_round():
+    def successors(n):
+        x = math.inf if n < 0 else n
+        yield min(x + 2 - 2, 7), 1
+        yield min(abs(-x) * 3 // 3, 7), (1e300 if n else 1) * 2 > 0
+
+    native = Called(es.Problem(0, successors))
+    assert native.expand(5) == [(5, 1), (5, 1)]
+    for n in (2**53 - 1, 2**52 + 1, 2**53 + 1):
+        assert native.expand(n) is None
+        assert "above 2**53" in str(native.functions.failure())
+
+
+def test_arrays_check_bounds_and_ranges():
+    def heuristic(n):
+        scratch = np.zeros((2, 3), np.uint8)
+        scratch[n % 10, 0] = n
+        return scratch[:, n // 10 % 10].sum()
+
+    native = Called(es.Problem(0, lambda n: [], heuristic=heuristic))
+    assert native.estimate(101) == 101
+    for n, cause in (2, "range"), (30, "range"), (300, "does not fit"):
+        assert native.estimate(n) is None
+        assert cause in str(native.functions.failure())
 
 
 def test_costs_among_floats():

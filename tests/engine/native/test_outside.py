@@ -54,6 +54,34 @@ def test_new_closures_over_equal_values_compile_once():
     assert Called(problem(2, [1, 3])).expand(0) == [(1, 1), (3, 1)]
 
 
+def test_one_numpy_function_is_told_from_another():
+    array = np.array([1, 2])
+
+    def problem(reduce):
+        return Problem(0, lambda n: [], heuristic=lambda n: reduce(array))
+
+    assert [Called(problem(f)).estimate(0) for f in (np.sum, np.max)] == [3, 2]
+
+
+def test_nested_data_of_every_kind():
+    flags, cells = [[True, False], [], [False, True, True]], [["#", ""], ["é."], []]
+    edges = [[(1, 0.5), (2, 3)], [], [(0, np.float32(2))]]
+    gaps = [[None, (1, "ab")], [None], [(np.int8(2), "")]]
+    ragged = [np.arange(6).reshape(2, 3).T, np.ones((1, 1), int), np.eye(2, dtype=int)]
+
+    def heuristic(n):
+        return (
+            sum(flags[n][::-1][:2])
+            + sum(ord(c) for text in cells[n] for c in text)
+            + sum(node * cost for node, cost in edges[n])
+            + sum(7 if gap is None else gap[0] + len(gap[1]) for gap in gaps[n])
+            + ragged[n][-1][0]
+        )
+
+    native = Called(Problem(0, lambda n: [], heuristic=heuristic))
+    assert [native.estimate(n) for n in range(3)] == [heuristic(n) for n in range(3)]
+
+
 def test_large_tables_and_long_lists():
     table = {(n, -n): n % 7 for n in range(5000)}
 

@@ -3,10 +3,9 @@
 from functools import cache, partial
 from typing import Any
 
-import numpy as np
 from numba.core import cgutils, types
 
-from estrella.engine.native import containers
+from estrella.engine.native import arrays, containers, tables
 from estrella.engine.native.containers import (
     copy,
     part,
@@ -17,75 +16,60 @@ from estrella.engine.native.kinds import (
     INT,
     LABEL,
     List,
-    RefusalError,
     Site,
-    Slice,
     family,
+    is_slice,
     is_tuple,
+    rank,
 )
-from estrella.engine.native.operators import OPS, label, writable
+from estrella.engine.native.operators import OPS, append, label, mutator, writable
 from estrella.engine.native.primitives import (
     WORD,
     Op,
     at,
-    borrow,
     itself,
     op,
     put,
-    require,
     view,
 )
-from estrella.engine.native.tables import entry
-
-
-def _is_slice(kind: Any) -> bool:
-    return getattr(kind, "instance_class", None) is Slice
 
 
 @op
 def get_item(items: Any, index: Any) -> Any:
     if family(items) is dict:
-        return entry
-    if (
-        family(items) is np.ndarray
-        and index not in (INT, BOOL)
-        and not _is_slice(index)
-    ):
-        return _array_element(items, index)
+        return tables.entry
+    if rank(items) and index != INT and not is_slice(index):
+        return arrays.indexing(items, index)
     if family(items) in (None, set):
         return None
-    if _is_slice(index):
+    if is_slice(index):
         if isinstance(items, List):
             return lambda items, which: copy(items, part(items, which))
         return lambda items, which: part(view(items), which)
-    return (
-        index == INT or (index == BOOL and family(items) is not np.ndarray)
-    ) and containers.element
-
-
-def _array_element(array: Any, index: Any) -> Any:
-    if family(index) is not tuple or (is_tuple(index) and set(index) != {INT}):
-        raise RefusalError("index an array with integers only; use a loop")
-    return _inner_element if family(array.item) else _last_element
-
-
-def _inner_element(array: Any, index: Any) -> Any:
-    return array[index[0]][borrow(index)[1:]]
-
-
-def _last_element(array: Any, index: Any) -> Any:
-    require(len(index) == 1, "an array needs one index for each dimension")
-    return array[index[0]]
+    return index in (INT, BOOL) and containers.element
 
 
 def _set_item(items: Any, index: Any, item: Any) -> Any:
-    if writable(items) and _is_slice(index):
+    if rank(items):
+        return arrays.assign_item
+    if isinstance(items, List) and items.kind is dict:
+        return tables.store
+    if not writable(items):
+        return None
+    if is_slice(index):
         return containers.assign_part
     return index == INT and (
         lambda items, index, item: put(items, position(index, len(items)), item)
     )
 
 
+@op
+def pop(items: Any, index: Any) -> Any:
+    return tables.take if family(items) is dict else mutator(containers.pop)
+
+
+collect = Op(lambda items, _: tables.add if items.kind is set else append, takes_none=1)
+"""Add an item to a display or a comprehension."""
 get_item.name = "indexing"
 set_item = Op(_set_item, "assigning an item", 2)
 
@@ -120,7 +104,7 @@ def unpack(count: int) -> Op:
     def choose(items: Any) -> Any:
         if is_tuple(items):
             return len(items) == count and itself
-        if not family(items):
+        if not family(items) or (isinstance(items, List) and items.kind is not list):
             return None
         kind = at.choose(items, INT)[0]
         return None if kind is None else types.UniTuple(kind, count), partial(
@@ -133,12 +117,8 @@ def unpack(count: int) -> Op:
 @cache
 def field(name: str, is_method: bool) -> Op:
     def choose(holder: Any) -> Any:
-        if name == "shape" and family(holder) is np.ndarray:
-            return (
-                (lambda a: (len(a),) + a[0].shape)  # noqa: RUF005
-                if family(holder.item)
-                else lambda a: (len(a),)
-            )
+        if rank(holder) and name in arrays.ATTRIBUTES:
+            return arrays.ATTRIBUTES[name]
         if name not in getattr(holder, "fields", ()):
             return (is_method or holder == LABEL) and label
         index = holder.fields.index(name)
@@ -177,9 +157,9 @@ def replace(names: tuple[str, ...]) -> Op:
     return Op(choose, "._replace")
 
 
-def new_list(site: Site) -> Op:
+def new_list(site: Site, cls: type) -> Op:
     def choose() -> Any:
-        kind = List(site.item, frozenset([site]))
+        kind = List(site.item, frozenset([site]), cls)
         return kind, lambda low: low.apply(
             containers.empty_list, [kind], [low.context.get_constant_null(kind)]
         )

@@ -2,14 +2,16 @@
 
 import math
 import operator
+import sys
+from functools import cache
 from typing import Any
 
-import numpy as np
 from numba.core import cgutils
 
-from estrella.engine.native.kinds import BINARY, BOOL, FLOAT, INT, NUMBERS, TEXT
+from estrella.engine.native.kinds import BINARY, BOOL, FLOAT, INT, MIXED, NUMBERS, TEXT
 from estrella.engine.native.primitives import (
     OVERFLOW,
+    TOO_PRECISE,
     Op,
     c_function,
     checked,
@@ -21,12 +23,17 @@ from estrella.engine.native.primitives import (
     require,
     to_float,
     to_int,
+    to_mixed,
 )
 
 _quotient, _remainder = numba_op(operator.floordiv), numba_op(operator.mod)
 _ratio = numba_op(operator.truediv)
 _left, _right = numba_op(operator.lshift), numba_op(operator.rshift)
-_pow = c_function("pow", FLOAT)
+_pow, _fma = c_function("pow", FLOAT), c_function("llvm.fma.f64", FLOAT)
+_sqrt, _fabs = numba_op(math.sqrt), numba_op(math.fabs)
+_MARGIN = 1.125 if sys.platform == "linux" else math.inf
+
+is_whole = fragment(lambda x: abs(x) <= 2.0**53 and x % 1.0 == 0)
 
 
 @fragment
@@ -75,6 +82,36 @@ def _power(base: int, exponent: int) -> int:
     return result
 
 
+def _real_power(base: Any, exponent: Any) -> Any:
+    """Return what the C library's `pow` does, mostly without calling it.
+
+    Before it rounds, Linux's is within 0.05 of a unit in the last place. So it agrees
+    with `x * x` and `sqrt` unless the exact result is nearly half-way between floats.
+    """
+    x, y = to_float(base), to_float(exponent)
+    if (y == 2 or y == 0.5) and 1e-140 < abs(x) < 1e140:  # noqa: PLR1714
+        result = x * x if y == 2 else _sqrt(x)
+        lost = (
+            _fma(x, x, -result) if y == 2 else _fma(-result, result, x) / (2 * result)
+        )
+        if result + _MARGIN * lost == result:
+            return result
+    return finite(_pow(x, y))
+
+
+@cache
+def exactly(function: Any) -> Any:
+    """Return arithmetic on floats that may both stand for integers."""
+
+    def operate(a: Any, b: Any) -> Any:
+        result = function(to_float(a), to_float(b))
+        if abs(result) >= 2.0**53:
+            require(not (is_whole(a) and is_whole(b)), TOO_PRECISE)
+        return to_mixed(result)
+
+    return operate
+
+
 # For each operator: its symbol, its form for integers, and its form for floats.
 ARITHMETIC: dict[str, tuple[str, Any, Any]] = {
     "add": ("+", checked("add"), numba_op(operator.add)),
@@ -83,7 +120,7 @@ ARITHMETIC: dict[str, tuple[str, Any, Any]] = {
     "truediv": ("/", _divide, _divide),
     "floordiv": ("//", _floor_divide, lambda a, b: _quotient(a, _divisor(b))),
     "mod": ("%", _modulo, _modulo),
-    "pow": ("**", _power, lambda a, b: finite(_pow(to_float(a), to_float(b)))),
+    "pow": ("**", _power, _real_power),
     "lshift": ("<<", _shift_left, None),
     "rshift": (">>", _shift_right, None),
     "and": ("&", numba_op(operator.and_), None),
@@ -95,6 +132,7 @@ ARITHMETIC: dict[str, tuple[str, Any, Any]] = {
 
 def rounding(a: float, b: float) -> Any:
     """Return what `a + b` loses."""
+    a, b = to_float(a), to_float(b)
     large = abs(a) >= abs(b)
     return pick(large, a, b) - (a + b) + pick(large, b, a)
 
@@ -116,6 +154,7 @@ def _whole(function: Any) -> Op:
         INT: itself,
         BOOL: to_int,
         FLOAT: of_float,
+        MIXED: of_float,
         TEXT: function is int and _digit,
     }
     return Op(lambda x: forms.get(x), function.__name__)
@@ -131,10 +170,6 @@ def _real(function: Any) -> Op:
         lambda *kinds: set(kinds) <= set(NUMBERS) and forms.get(len(kinds)),
         function.__name__,
     )
-
-
-_fma = c_function("fma", FLOAT)
-_fabs = numba_op(math.fabs)
 
 
 def _norm(sides: Any) -> float:
@@ -166,21 +201,26 @@ def _bits(name: str, *flags: Any) -> Op:
 
 
 ones, zeros = _bits("ctpop"), _bits("ctlz", cgutils.false_bit)
+_ABSOLUTE = {
+    BOOL: to_int,
+    INT: lambda x: pick(x < 0, -x, x),
+    FLOAT: _fabs,
+    MIXED: lambda x: to_mixed(_fabs(x)),
+}
+_REAL = """sqrt exp log log2 log10 fabs copysign radians degrees
+sin cos tan asin acos atan atan2 sinh cosh tanh"""
 FUNCTIONS: dict[Any, Any] = {
     math.gcd: _gcd,
-    abs: Op({INT: lambda x: pick(x < 0, -x, x), BOOL: to_int, FLOAT: _fabs}.get, "abs"),
+    abs: Op(_ABSOLUTE.get, "abs"),
     float: Op(lambda x: x in NUMBERS and to_float, "float"),
     bin: Op(lambda x: x == INT and (BINARY, lambda low, x: low.pack([x])), "bin"),
     divmod: lambda a, b: (a // b, a % b),
     math.hypot: lambda *sides: _norm(sides),
     math.dist: lambda p, q: _norm(float(a) - b for a, b in zip(p, q, strict=True)),
     math.pow: lambda a, b: float(a) ** b,
+    math.isnan: lambda x: x != x,
     math.isinf: lambda x: abs(x) == math.inf,
     math.isfinite: lambda x: abs(x) < math.inf,
 }
-FUNCTIONS |= {each: _whole(each) for each in (int, round, math.floor, math.ceil)}
-for (
-    _name
-) in "sqrt sin cos tan asin acos atan atan2 exp log log2 log10 fabs radians".split():  # noqa: SIM905
-    FUNCTIONS[getattr(math, _name)] = _real(getattr(math, _name))
-FUNCTIONS |= {np.abs: FUNCTIONS[abs], np.sqrt: FUNCTIONS[math.sqrt]}
+FUNCTIONS |= {f: _whole(f) for f in (int, round, math.floor, math.ceil, math.trunc)}
+FUNCTIONS |= {f: _real(f) for f in (getattr(math, name) for name in _REAL.split())}

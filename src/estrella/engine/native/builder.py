@@ -12,7 +12,7 @@ from numba.core import ir
 
 from estrella.engine.native import access, operators, outside, primitives
 from estrella.engine.native.frontend import prune
-from estrella.engine.native.kinds import RefusalError
+from estrella.engine.native.kinds import RefusalError, Site
 from estrella.engine.native.primitives import Op
 
 OURS = str(Path(__file__).parents[2])
@@ -65,6 +65,9 @@ class Builder:
         """The variables whose values are known while compiling."""
         self.tuples: dict[str, list[Any]] = {}
         self.mixed: set[str] = set()
+        self.is_set: dict[str, Any] = {}
+        """A flag for each variable that may be read before it is assigned."""
+        self.makes_lists = False
         self.generators: list[Generator] = []
         self.numbers = count()
         self.label = self.block()
@@ -131,6 +134,11 @@ class Builder:
         result = self.assign(ir.Expr.build_tuple(items, self.loc))
         self.tuples[result.name] = items
         return result
+
+    def new(self, kind: type) -> Any:
+        """Make an empty list, set or dictionary."""
+        self.makes_lists = True
+        return self.apply(access.new_list(Site(), kind))
 
     def items(self, variable: Any, count: int | None = None) -> list[Any]:
         """Return the items of a tuple, which has `count` unless its length is known."""

@@ -22,6 +22,7 @@ from estrella.engine.native.primitives import (
     fragment,
     head,
     integer,
+    itself,
     model,
     op,
     parts,
@@ -161,7 +162,7 @@ def clamp(index: int, size: int, least: int) -> Any:
 
 @op
 def read_only(items: Any) -> Any:
-    return model(View(list, items.item) if isinstance(items, List) else items)
+    return model(View(list, items.item)) if isinstance(items, List) else itself
 
 
 @fragment

@@ -7,10 +7,13 @@ from numba.core import types
 
 from estrella.engine.native.kinds import (
     BOOL,
-    FLOAT,
     INT,
+    LABEL,
+    MIXED,
     NONE,
     NUMBERS,
+    ONLY_AN_ACTION,
+    REALS,
     RefusalError,
     Step,
     View,
@@ -163,10 +166,10 @@ class Form:
             else [family(child) is tuple and child.item]
         )
         items = [k.type if isinstance(k, types.Optional) else k for k in items]
-        if not set(items) <= {INT, BOOL} or (
+        if not set(items) <= {INT, BOOL, MIXED} or (
             is_tuple(child) and len(child) != self.width
         ):
-            raise RefusalError(_STATE)
+            raise RefusalError(ONLY_AN_ACTION if LABEL in items else _STATE)
         if self.state_type is int:
             return lambda out, child, width: set_word(out, 0, to_int(child))
         if is_tuple(child):
@@ -178,9 +181,11 @@ class Form:
 
     def _writer(self, role: str) -> Op:
         def choose(out: Any, index: Any, cost: Any) -> Any:
+            if cost == LABEL:
+                raise RefusalError(ONLY_AN_ACTION)
             if cost not in NUMBERS:
                 raise RefusalError(f"each {role} must be an int or a float")
-            if cost == FLOAT:
+            if cost in REALS:
                 self.real.add(role)
 
             def emit(low: Any, out: Any, index: Any, x: Any) -> None:

@@ -10,6 +10,7 @@ from typing import Any
 from numba.core import analysis, bytecode, errors, interpreter, ir
 from numba.core.ir_utils import visit_vars_inner, visit_vars_stmt
 
+from estrella.engine.native import access, standins
 from estrella.engine.native.kinds import RefusalError
 
 GLOBAL = object()
@@ -19,15 +20,16 @@ _ADVICE = {
     "PUSH_EXC_INFO": "try and with are not supported; test with if instead",
     "STORE_GLOBAL": "globals are read-only; keep what changes in the state",
     "IMPORT_NAME": "import is not supported here; move it out of the function",
-    "UNPACK_EX": "a starred name cannot be assigned; use indexes and slices",
-    "BUILD_MAP": "a dictionary cannot be made here; use a list, or make it outside",
-    "BUILD_SET": "a set cannot be made here; use a list, or make it outside",
+    "MATCH_SEQUENCE": "match cannot take a sequence apart; use if",
 }
-_ADVICE["BUILD_CONST_KEY_MAP"] = _ADVICE["BUILD_MAP"]
 
 
 class _Reader(interpreter.Interpreter):  # type: ignore[misc]
     """Numba's reader without its short cuts, which assume that nothing is inlined."""
+
+    def __init__(self, identity: Any, starred: dict[int, int]) -> None:
+        super().__init__(identity)
+        self.starred = starred
 
     def get(self, name: str) -> Any:
         name = f"implicit{name[1:]}" if name.startswith(".") else name
@@ -59,15 +61,55 @@ class _Reader(interpreter.Interpreter):  # type: ignore[misc]
     def op_BUILD_STRING(self, inst: Any, strings: Any, tmps: Any) -> None:  # noqa: N802
         self._call(str, tmps[-1])
 
+    def op_BUILD_CONST_KEY_MAP(  # noqa: N802
+        self, inst: Any, keys: str, keytmps: Any, values: list[str], res: str
+    ) -> None:
+        items = ir.Expr.build_tuple(list(map(self.get, values)), self.loc)
+        self.store(items, f"{res}.values")
+        self._call(zip, f"{res}.pairs", keys, f"{res}.values")
+        self._call(dict, res, f"{res}.pairs")
+
+    def op_MAP_ADD(
+        self, inst: Any, target: str, key: str, value: str, **_: str
+    ) -> None:  # noqa: N802
+        self.current_block.append(
+            ir.SetItem(*map(self.get, (target, key, value)), self.loc)
+        )
+
+    def op_LIST_APPEND(self, inst: Any, target: str, value: str, **names: str) -> None:  # noqa: N802
+        self._call(access.collect, names["res"], target, value)
+
     def op_LIST_TO_TUPLE(self, inst: Any, const_list: str, res: str) -> None:  # noqa: N802
         self._call(tuple, res, const_list)
 
     def op_LIST_EXTEND(self, inst: Any, target: str, value: str, **names: str) -> None:  # noqa: N802
         self._call(list.extend, names["res"], target, value)
 
+    def op_UNPACK_SEQUENCE(  # noqa: N802
+        self, inst: Any, iterable: str, stores: list[str], tupleobj: str
+    ) -> None:
+        if inst.offset not in self.starred:
+            super().op_UNPACK_SEQUENCE(inst, iterable, stores, tupleobj)
+            return
+        star, count = self.starred[inst.offset], len(stores)
+        names = [f"{tupleobj}.{i}" for i in range(count + 1)]
+        indexes = [*range(star + 1), *range(star + 1 - count, 0), count - 1]
+        for name, index in zip(names, indexes, strict=True):
+            self.store(ir.Const(index, self.loc), name)
+        self._call(standins.at_least, tupleobj, iterable, names[count])
+        for i, target in enumerate(stores):
+            if i == star:
+                self._call(standins.starred, target, tupleobj, names[i], names[count])
+            else:
+                self._call(standins.METHODS["__getitem__"], target, tupleobj, names[i])
 
-def _simplify(table: dict[int, Any]) -> None:
-    """Spell format specifications and `yield from` with instructions Numba knows."""
+
+def _simplify(table: dict[int, Any]) -> dict[int, int]:
+    """Spell formats, `yield from` and `a, *b =` with instructions that Numba knows.
+
+    Return the place of the star in each instruction that had one.
+    """
+    starred = {}
 
     def become(index: int, name: str, arg: int | None = None) -> None:
         inst = instructions[index]
@@ -81,6 +123,11 @@ def _simplify(table: dict[int, Any]) -> None:
                 inst.arg = 0
             case "FORMAT_VALUE" | "FORMAT_WITH_SPEC":
                 become(i, "BUILD_STRING", 2)
+            case "UNPACK_EX":
+                after, starred[inst.offset] = divmod(inst.arg, 256)
+                become(i, "UNPACK_SEQUENCE", starred[inst.offset] + 1 + after)
+            case "SET_ADD":  # Numba looks for the set at the wrong depth.
+                become(i, "LIST_APPEND")
             case "CONVERT_VALUE":
                 become(i, "NOP")
             case "GET_YIELD_FROM_ITER":
@@ -95,6 +142,7 @@ def _simplify(table: dict[int, Any]) -> None:
                 become(i + 6, "END_FOR" if ends else "NOP")
                 if ends and "TO_BOOL" not in dis.opmap:  # END_FOR pops both in 3.12.
                     become(i + 7, "NOP")
+    return starred
 
 
 @dataclass(frozen=True)
@@ -110,11 +158,13 @@ class Body:
 @lru_cache(maxsize=1024)
 def body_of(code: CodeType, filename: str) -> Body:
     """Read `code` once. Equal code objects may come from different files."""
-    line = code.co_firstlineno
+    line, saved = code.co_firstlineno, set()
     for each in dis.get_instructions(code):
         line = (each.positions and each.positions.lineno) or line
         if each.opname in _ADVICE:
             raise RefusalError(_ADVICE[each.opname], (filename, line))
+        if each.opname == "LOAD_FAST_AND_CLEAR":  # It is allowed to be unset.
+            saved.add(each.argval)
     cells = tuple(CellType() for _ in code.co_freevars)
     function = FunctionType(code, {}, closure=cells)
     identity = bytecode.FunctionIdentity.from_function(function)
@@ -122,8 +172,8 @@ def body_of(code: CodeType, filename: str) -> Body:
         instructions = bytecode.ByteCode(identity)
         # What handlers are left only tidy up, which a failure makes needless.
         instructions.exception_entries = ()
-        _simplify(instructions.table)
-        blocks = _Reader(identity).interpret(instructions).blocks
+        reader = _Reader(identity, _simplify(instructions.table))
+        blocks = reader.interpret(instructions).blocks
     except (
         errors.UnsupportedBytecodeError,
         errors.UnsupportedError,
@@ -131,7 +181,12 @@ def body_of(code: CodeType, filename: str) -> Body:
     ):
         advice = "this function's syntax is not supported; use plain if, for and calls"
         raise RefusalError(advice, (filename, code.co_firstlineno)) from None
-    return _split(blocks, {*code.co_cellvars, *code.co_freevars})
+    for block in blocks.values():
+        for function in block.find_exprs("make_function"):
+            function.closure = None  # To capture a variable is not to read it.
+    body = _split(blocks, {*code.co_cellvars, *code.co_freevars})
+    body.unbound.update(set(code.co_cellvars) - saved - set(code.co_varnames))
+    return body
 
 
 def reads(statement: Any) -> list[Any]:

@@ -1,8 +1,12 @@
-"""Read-only copies of outside data, as the words that compiled code reads."""
+"""Read-only copies of outside data, as the words that compiled code reads.
 
-import struct
+Values of one type are handled together, a level or a field at a time, so that large
+nested data costs few steps of Python.
+"""
+
 from contextlib import suppress
 from itertools import chain
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -14,77 +18,86 @@ from estrella.engine.native.kinds import (
     FLOAT,
     INT,
     LABEL,
+    MIXED,
     NONE,
     NUMBERS,
+    REALS,
     TEXT,
     RefusalError,
     View,
+    array_of,
+    blurs,
     common,
+    rank,
 )
 from estrella.engine.native.outside import MAPPINGS, is_data, unwrapped
+from estrella.engine.native.primitives import TOO_PRECISE
 from estrella.engine.native.tables import MIX, PRIME, SPREAD
 
 _SHORT = 4
 """Tuples of like items up to this length are held in registers."""
 
 
+_TOO_LARGE = "a constant does not fit in 64 bits; use math.inf or a smaller one"
+_PLAIN = {type(None): NONE, bool: BOOL, int: INT, float: FLOAT, str: TEXT}
+
+
 def type_of(value: Any) -> Any:
     """Return the type that compiled code sees `value` as."""
     value = unwrapped(value)
     if value is None or isinstance(value, int | float):
-        if isinstance(value, int) and not -(2**63) <= value < 2**63:
-            raise RefusalError(
-                "a constant does not fit in 64 bits; use math.inf or a smaller one"
-            )
-        return {type(None): NONE, bool: BOOL}.get(
-            type(value), FLOAT if isinstance(value, float) else INT
-        )
+        return _PLAIN.get(type(value), FLOAT if isinstance(value, float) else INT)
     if not is_data(value):
         return LABEL
     if isinstance(value, str):
         return TEXT
     if isinstance(value, np.ndarray):
-        if value.dtype.char not in "?bBhHiIlLqQfd" or not value.ndim:
-            raise RefusalError("an array must hold plain numbers; use a list")
-        kind = from_dtype(value.dtype.newbyteorder("="))
-        for _ in value.shape:
-            kind = View(np.ndarray, kind)
-        return kind
+        return array_of(number_type(value.dtype, value.ndim), value.ndim, False)
     if isinstance(value, tuple):
         return _tuple_type(value)
     if isinstance(value, MAPPINGS):
-        return View(dict, _item_type(value), _item_type(value.values()))
+        return View(dict, _item_type([value]), _item_type([value.values()]))
     if isinstance(value, range):
         return View(range, INT)
-    return View(list if isinstance(value, list) else set, _item_type(value))
+    return View(list if isinstance(value, list) else set, _item_type([value]))
+
+
+def number_type(dtype: Any, axes: int = 1) -> Any:
+    if dtype.char not in "?bBhHiIlLqQfd" or not axes:
+        raise RefusalError("an array must hold plain numbers; use a list")
+    return from_dtype(dtype.newbyteorder("="))
 
 
 def _tuple_type(value: Any) -> Any:
     """Return a view, unless that would blur the types of a record's fields."""
-    kinds = list(map(type_of, value))
-    record = len(kinds) <= _SHORT and (len(set(kinds)) != 1 or kinds[0] in NUMBERS)
-    blurred = len(kinds) <= 2 * _SHORT and (
-        LABEL in kinds or {INT, FLOAT} <= set(kinds)
-    )
-    if type(value) is tuple and not (record or blurred):
-        with suppress(RefusalError):
-            return View(tuple, common(*dict.fromkeys(kinds)))
-    return types.BaseTuple.from_types(kinds, type(value))
+    if type(value) is tuple:
+        kinds = set(map(type_of, value)) if len(value) <= 2 * _SHORT else set()
+        record = len(value) <= _SHORT and (len(kinds) != 1 or kinds <= set(NUMBERS))
+        if not (record or blurs(kinds)):
+            with suppress(RefusalError):
+                return View(tuple, _item_type([value]))
+    return types.BaseTuple.from_types(list(map(type_of, value)), type(value))
 
 
-def _item_type(items: Any) -> Any:
-    items = list(items)
-    items = items[:1] if _all_integers(items) else items
+def _item_type(containers: Any) -> Any:
+    """Return the type of all that is in the `containers`."""
+    classes = set(map(type, chain.from_iterable(containers)))
+    if classes <= _PLAIN.keys():
+        return common(*(kind for cls, kind in _PLAIN.items() if cls in classes))
+    items = list(chain.from_iterable(containers))
+    if classes == {list}:
+        distinct = dict(zip(map(id, items), items, strict=True))
+        return View(list, _item_type(distinct.values()))
+    if classes == {tuple} and len(sizes := set(map(len, items))) == 1:
+        if (size := sizes.pop()) <= _SHORT:
+            fields = [_item_type([_column(items, i)]) for i in range(size)]
+            if set(fields) <= set(NUMBERS):
+                return types.BaseTuple.from_types(fields)
     return common(*dict.fromkeys(map(type_of, items)))
 
 
-def _all_integers(items: list[Any]) -> bool:
-    """Tell whether NumPy can lay `items` out alone, as it does far more quickly."""
-    if set(map(type, items)) == {tuple} and len(set(map(len, items))) == 1:
-        items = list(chain.from_iterable(items)) if len(items[0]) <= _SHORT else []
-    return (
-        set(map(type, items)) == {int} and min(items) >= -(2**63) and max(items) < 2**63
-    )
+def _column(rows: list[Any], index: int) -> list[Any]:
+    return list(map(itemgetter(index), rows))
 
 
 def hashed(key: Any) -> int:
@@ -115,82 +128,84 @@ class Freezer:
                 raise RefusalError(
                     "this data contains itself; refer to its parts by number"
                 ) from None
-            self._frozen[id(value)] = value, kind, self._words(value, kind)
+            self._frozen[id(value)] = value, kind, self._rows([value], kind)[0].tolist()
         return self._frozen[id(value)][1:]
 
-    def _words(self, value: Any, kind: Any) -> list[int]:
-        if kind == LABEL:
-            return []
+    def _rows(self, values: list[Any], kind: Any) -> Any:
+        """Return a row of words for each value."""
+        if not values or kind in (LABEL, NONE):
+            return np.zeros((len(values), _width(kind)), np.int64)
+        if kind in NUMBERS:
+            return _numbers(values, kind).view(np.int64)[:, None]
         if isinstance(kind, types.Optional):
-            return [*self._words(value, kind.type), value is not None]
+            valid = np.array([value is not None for value in values])
+            given = self._rows([x for x in values if x is not None], kind.type)
+            rows = np.zeros((len(values), _width(kind)), np.int64)
+            rows[valid, : given.shape[1]], rows[:, -1] = given, valid
+            return rows
         if isinstance(kind, types.BaseTuple):
-            items = [None] * len(kind) if value is None else value
-            return [
-                word
-                for pair in zip(items, kind, strict=False)
-                for word in self._words(*pair)
-            ]
-        if isinstance(kind, View):
-            return [0, 0, 0] if value is None else self._view(value, kind)
-        if kind == FLOAT:
-            if value is not None and float(value) != value == value:
-                raise RefusalError(
-                    "an integer among floats is above 2**53; make it smaller"
-                )
-            return list(
-                struct.unpack("q", struct.pack("d", 0.0 if value is None else value))
-            )
-        return [int(value or 0)]
+            fields = [self._rows(_column(values, i), k) for i, k in enumerate(kind)]
+            return np.hstack([self._rows(values, LABEL), *fields])
+        if kind.kind in (list, tuple, str):
+            return self._sequences(values, kind)
+        return np.array([self._view(value, kind) for value in values], np.int64)
+
+    def _sequences(self, values: list[Any], kind: View) -> Any:
+        """Lay sequences end to end, and return a view of each."""
+        sizes = np.fromiter(map(len, values), np.int64)
+        items: Any = chain.from_iterable(values)
+        if kind == TEXT:
+            items = np.fromiter(map(ord, items), np.uint32)
+        elif kind.item == BOOL:
+            items = np.fromiter(items, bool, sizes.sum())
+        else:
+            items = self._rows(list(items), kind.item)
+        step = items[:1].nbytes
+        starts = self._address(items) + step * (sizes.cumsum() - sizes)
+        return np.stack(np.broadcast_arrays(starts, step, sizes), axis=1)
 
     def _view(self, value: Any, kind: View) -> list[int]:
         if kind.kind is range:
             return [value.start, value.step, len(value)]
-        if kind == TEXT:
-            value = np.array(list(map(ord, value)), np.uint32)
-        if isinstance(value, np.ndarray):
-            if type_of(value) != kind and kind != TEXT:
-                raise RefusalError(
-                    "arrays of unlike types are mixed; give them one dtype"
-                )
-            return self._array(
-                np.array(value, value.dtype.newbyteorder("="), order="C")
-            )
-        items, item, header = list(value), kind.item, []
+        if rank(kind):
+            if type_of(value) != kind:
+                raise RefusalError("arrays of unlike types are mixed; use one dtype")
+            array = np.array(value, value.dtype.newbyteorder("="), order="C")
+            axes = zip(array.strides, array.shape, strict=True)
+            return [self._address(array), *chain.from_iterable(axes)]
+        rows = self._rows(list(value), kind.item)
         if kind.kind is dict:
-            items, item = list(value.items()), types.Tuple((item, kind.entry))
-        if kind.kind in (set, dict):
-            slots = _slots(value)
-            header = [self._address(slots), len(slots) - 1]
-        rows = self._rows(items, item)
-        address = self._address(
-            np.concatenate([np.array(header, np.int64), rows.ravel()])
-        )
-        return [
-            address + 8 * len(header),
-            rows.size // max(len(value), 1) * 8,
-            len(value),
-        ]
-
-    def _rows(self, items: list[Any], kind: Any) -> Any:
-        plain = _all_integers(items) and type_of(items[0]) == kind
-        return np.array(
-            items if plain else [self._words(item, kind) for item in items], np.int64
-        )
-
-    def _array(self, array: Any) -> list[int]:
-        """Return an array as a view of its rows, each a view in turn."""
-        address, step = self._address(array), array.itemsize
-        for axis in range(array.ndim - 1, 0, -1):
-            size, count = array.shape[axis], int(np.prod(array.shape[:axis]))
-            columns = np.broadcast_arrays(
-                address + step * size * np.arange(count), step, size
-            )
-            address, step = self._address(np.stack(columns, axis=1)), 24
-        return [address, step, len(array)]
+            rows = np.hstack([rows, self._rows(list(value.values()), kind.entry)])
+        slots = _slots(value)
+        table = np.concatenate([[self._address(slots), len(slots) - 1], rows.ravel()])
+        return [self._address(table) + 16, rows[:1].nbytes, len(value)]
 
     def _address(self, array: Any) -> int:
         self._arrays.append(array)
         return int(array.ctypes.data)
+
+
+def _width(kind: Any) -> int:
+    if isinstance(kind, types.Optional):
+        return _width(kind.type) + 1
+    if isinstance(kind, types.BaseTuple):
+        return sum(map(_width, kind))
+    return getattr(kind, "words", 1)
+
+
+def _numbers(values: list[Any], kind: Any) -> Any:
+    try:
+        array = np.array(values, np.float64 if kind in REALS else np.int64)
+    except OverflowError:
+        raise RefusalError(_TOO_LARGE) from None
+    if kind == MIXED:
+        for i in np.flatnonzero((abs(array) >= 2**53) & np.isfinite(array)):
+            if (
+                not isinstance(values[i], float | np.floating)
+                and abs(values[i]) > 2**53
+            ):
+                raise RefusalError(TOO_PRECISE)
+    return array
 
 
 def _slots(keys: Any) -> Any:

@@ -24,7 +24,7 @@ from estrella.core.problem import (
     no_goal,
     no_heuristic,
 )
-from estrella.engine.native import entries
+from estrella.engine.native import entries, library, numpy_calls  # noqa: F401
 from estrella.engine.native.builder import place_of
 from estrella.engine.native.entries import FULL, Form
 from estrella.engine.native.kinds import INT, RefusalError

@@ -23,7 +23,7 @@ from estrella.engine.native.builder import (
 )
 from estrella.engine.native.kinds import RefusalError
 from estrella.engine.native.outside import ABSENT, Bound, Reads
-from estrella.engine.native.primitives import Op
+from estrella.engine.native.primitives import Op, Static
 from estrella.engine.native.translation import Translation
 
 
@@ -34,6 +34,8 @@ class Inliner(Builder):
         super().__init__(loc)
         self.log = log
         self.active: list[CodeType] = []
+        self.methods: dict[str, str] = {}
+        """The name of the attribute of data that each of these variables holds."""
         args = [self.assign(ir.Arg(f"a{i}", i, loc)) for i in range(1 + arity)]
         try:
             result = self.call(self.constant(function), args[1:], {})
@@ -44,13 +46,18 @@ class Inliner(Builder):
             raise
         self.finish()
 
+    def copy(self, source: Any, target: Any, only: bool) -> None:
+        super().copy(source, target, only)
+        if source.name in self.methods:
+            self.methods[target.name] = self.methods[source.name]
+
     def attribute(self, holder: Any, name: str) -> Any:
         value = self.value(holder)
         if value is UNKNOWN or outside.is_data(value):
             result = self.apply(access.field(name, name in standins.METHODS), holder)
-            if (
-                name in standins.METHODS
-            ):  # Or a named tuple's field, if it is not called.
+            self.methods[result.name] = name
+            # It may yet be a named tuple's field, if it is not called.
+            if name in standins.METHODS:
                 self.known[result.name] = Bound(standins.METHODS[name], (holder,))
             return result
         member = self.log.read(outside.attribute, value, name)
@@ -79,8 +86,6 @@ class Inliner(Builder):
             )
         if function is iter and len(args) == 1:
             return self.iterator(args[0])
-        if function is standins.is_iterator:
-            return self.constant(isinstance(self.value(args[0]), Loop | Generator))
         if function is primitives.require:
             return self.apply(primitives.require(self.value(args[1])), args[0])
         if (
@@ -96,6 +101,13 @@ class Inliner(Builder):
                 access.replace(tuple(keywords)), *args, *keywords.values()
             )
         function = standins.stand_in(function)
+        if isinstance(function, Static):
+            decided = function.decide(*map(self.value, args))
+            return (
+                self.apply(decided)
+                if isinstance(decided, Op)
+                else self.constant(decided)
+            )
         if isinstance(function, Op) and not keywords:
             return self.apply(function, *args)
         if (
@@ -111,12 +123,19 @@ class Inliner(Builder):
                 function.__name__, vars(function)["_fields"], args, keywords, defaults
             )
             return self.apply(access.record(function), *fields)
-        if isinstance(function, FunctionType | Closure):
+        if isinstance(function, FunctionType | Closure) and not outside.is_numpy(
+            function
+        ):
             return self.inline(function, args, keywords)
         if isinstance(
             inspect.getattr_static(type(function), "__call__", None), FunctionType
         ):
             return self.call(self.attribute(callee, "__call__"), args, keywords)
+        if callee.name in self.methods:
+            raise RefusalError(
+                f"the method .{self.methods[callee.name]}() is not supported; "
+                "write it as a loop, or work its results out beforehand"
+            )
         if function is UNKNOWN:
             raise RefusalError(
                 "what is called must be a function known beforehand; call it by name"
@@ -172,7 +191,7 @@ class Inliner(Builder):
                     "recursion needs a plain function that yields nothing and is "
                     "defined at the top level; move it, or use a loop"
                 )
-            return self.apply(primitives.recursive(function), *values)
+            return self.apply(primitives.fragment(function), *values)
         values += [self.pack(args[code.co_argcount :])] if starred else []
         self.active.append(code)
         loc, result = self.loc, Translation(self, closure, values).translate()

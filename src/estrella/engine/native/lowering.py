@@ -11,20 +11,25 @@ from numba.core import (
 )
 
 from estrella.engine.native import containers
+from estrella.engine.native.arithmetic import is_whole
 from estrella.engine.native.builder import place_of
 from estrella.engine.native.containers import CAUSE, DEPTH, PLACE
 from estrella.engine.native.kinds import (
+    BOOL,
     FLOAT,
     INT,
     LABEL,
+    MIXED,
     NONE,
     List,
     RefusalError,
     View,
+    dtype_of,
     is_tuple,
+    rank,
 )
 from estrella.engine.native.operators import OPS
-from estrella.engine.native.primitives import WORD, Op
+from estrella.engine.native.primitives import TOO_PRECISE, WORD, Op
 
 if TYPE_CHECKING:
     from estrella.engine.native.pipeline import Function, Unit
@@ -169,20 +174,23 @@ class Lower(lowering.Lower):  # type: ignore[misc]
             return self.spill(value, old, new, on_stack=False)
         if isinstance(old, View) and old.item is types.undefined:
             return value
-        if isinstance(new, View | List):
+        if rank(old) == rank(new) > 0 and dtype_of(old) == dtype_of(new):
+            return value
+        if isinstance(new, View | List) or new == BOOL:
             raise RefusalError(
-                "tuples or lists of unlike items are mixed; keep to one type"
+                "tuples, lists or arrays of unlike items are mixed; keep to one type"
             )
-        result = context.cast(builder, value, old, new)
+        return self._convert(value, *(FLOAT if k == MIXED else k for k in (old, new)))
+
+    def _convert(self, number: Any, old: Any, new: Any) -> Any:
+        """Convert a number, or fail if that would change it."""
+        builder = self.builder
+        if (old, new) == (FLOAT, INT):
+            self.require(self.apply(is_whole, [old], [number]), "a float is not whole")
         if (old, new) == (INT, FLOAT):
-            small = builder.icmp_unsigned(
-                "<=", builder.add(value, WORD(2**53)), WORD(2**54)
-            )
-            self.require(
-                small,
-                "an integer above 2**53 meets a float; use a smaller one, or math.inf",
-            )
-        return result
+            shifted = builder.add(number, WORD(2**53))
+            self.require(builder.icmp_unsigned("<=", shifted, WORD(2**54)), TOO_PRECISE)
+        return self.context.cast(builder, number, old, new)
 
     def spill(self, value: Any, old: Any, new: Any, on_stack: bool) -> Any:
         """Return a tuple as a view, by putting its items in memory."""

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numba.core import cgutils, types
 
-from estrella.engine.native import containers
-from estrella.engine.native.arithmetic import ARITHMETIC
+from estrella.engine.native import arrays, containers, tables
+from estrella.engine.native.arithmetic import ARITHMETIC, exactly
 from estrella.engine.native.containers import (
     find,
 )
@@ -19,14 +19,18 @@ from estrella.engine.native.kinds import (
     FLOAT,
     INT,
     LABEL,
+    MIXED,
     NONE,
     NUMBERS,
+    READ_ONLY,
     TEXT,
     List,
     RefusalError,
     Step,
+    dtype_of,
     family,
     is_tuple,
+    rank,
 )
 from estrella.engine.native.primitives import (
     WORD,
@@ -37,26 +41,28 @@ from estrella.engine.native.primitives import (
     numba_op,
     parts,
     to_int,
+    to_mixed,
     view,
 )
-from estrella.engine.native.tables import look_up
 
-READ_ONLY = (
-    "tuples, and all that is defined outside the function, are read-only; "
-    "change a list() copy, or keep it in the state"
-)
 OPS: dict[Any, Op] = {}
 label = model(LABEL)
 
 
 def _arithmetic(name: str, in_place: bool, a: Any, b: Any) -> Any:
     _, integers, floats = ARITHMETIC[name]
+    function = getattr(operator, f"__{name}__")
+    if rank(a) or rank(b):
+        return arrays.arithmetic(function, in_place, a, b)
+    if family(a) is family(b) is set:
+        return tables.combination(function, in_place)
     if a in NUMBERS and b in NUMBERS:
-        if FLOAT in (a, b):
+        if FLOAT in (a, b) or (MIXED in (a, b) and name == "truediv"):
             return floats
+        if MIXED in (a, b):
+            return floats and exactly(function)
         if a == b == INT or (a == b and name in ("and", "or", "xor")):
             return integers
-        function = getattr(operator, f"__{name}__")
         return lambda a, b: function(+a, +b)
     if {a, b} & {TEXT, LABEL} and name in ("add", "mul", "mod"):
         return label
@@ -72,6 +78,10 @@ def _arithmetic(name: str, in_place: bool, a: Any, b: Any) -> Any:
 def _equal(a: Any, b: Any) -> Any:
     if a in NUMBERS and b in NUMBERS:
         return numba_op(operator.eq)
+    if rank(a) or rank(b):
+        return arrays.paired(operator.eq)
+    if family(a) is family(b) is set:
+        return lambda a, b: len(a) == len(b) and a <= b
     if {a, b} & {LABEL, BINARY} or {family(a), family(b)} - {None, tuple, list, str}:
         return None
     if NONE in (a, b):
@@ -88,6 +98,10 @@ def _equal(a: Any, b: Any) -> Any:
 def _ordered(test: Any, a: Any, b: Any) -> Any:
     if a in NUMBERS and b in NUMBERS:
         return numba_op(test)
+    if rank(a) or rank(b):
+        return arrays.paired(test)
+    if family(a) is family(b) is set:
+        return tables.inclusion(test)
     return (
         family(a) is family(b) and family(a) in (tuple, list, str) and _ordering(test)
     )
@@ -111,7 +125,7 @@ def _is(a: Any, b: Any) -> Any:
 
 def _contains(items: Any, item: Any) -> Any:
     if family(items) in (set, dict):
-        return lambda items, item: look_up(items, item) >= 0
+        return lambda items, item: tables.look_up(items, item) >= 0
     if family(items) is range and item == INT:
         return containers.in_range
     if items == TEXT:
@@ -140,6 +154,21 @@ def _length(items: Any) -> Any:
     )
 
 
+def _negative(x: Any) -> Any:
+    if x == MIXED:
+        return lambda x: to_mixed(0.0 - x)
+    if rank(x):
+        return arrays.mapped(operator.neg)
+    return x in NUMBERS and (numba_op(operator.neg) if x == FLOAT else lambda x: 0 - x)
+
+
+def _inverse(x: Any) -> Any:
+    if rank(x):
+        return arrays.mapped(operator.not_ if dtype_of(x) == BOOL else operator.invert)
+    # Not on a bool, where Python and NumPy disagree.
+    return x == INT and numba_op(operator.invert)
+
+
 present = Op(lambda x: itself)
 """Return a value that may be `None`, failing if it is."""
 
@@ -165,28 +194,23 @@ OPS |= {
     operator.contains: Op(_contains, "in", 1),
     operator.not_: fragment(lambda x: bool(x) ^ True),
     operator.pos: Op(lambda x: x in NUMBERS and (to_int if x == BOOL else itself), "+"),
-    operator.neg: Op(
-        lambda x: (
-            x in NUMBERS and (numba_op(operator.neg) if x == FLOAT else lambda x: 0 - x)
-        ),
-        "-",
-    ),
-    # Not on a bool, where Python and NumPy disagree.
-    operator.invert: Op(lambda x: x == INT and numba_op(operator.invert), "~"),
+    operator.neg: Op(_negative, "-"),
+    operator.invert: Op(_inverse, "~"),
     bool: Op(_truth, "a truth test", 0),
     len: Op(_length, "len"),
 }
 
 
 def writable(items: Any) -> bool:
-    if family(items) and not isinstance(items, List):
+    """Tell whether `items` is a list that may be changed."""
+    if family(items) and not (isinstance(items, List) or rank(items)):
         raise RefusalError(READ_ONLY)
-    return isinstance(items, List)
+    return family(items) is list
 
 
 def mutator(function: Callable[..., Any]) -> Op:
     return Op(lambda items, *_: writable(items) and function, function.__name__, 1)
 
 
-append, pop = mutator(containers.append), mutator(containers.pop)
+append = mutator(containers.append)
 iterable = Op(lambda items: view, "a loop")

@@ -96,6 +96,12 @@ def is_data(value: Any) -> bool:
     )
 
 
+def is_numpy(value: Any) -> bool:
+    """Tell whether `value` is one of NumPy's own functions."""
+    module = getattr(value, "__module__", None)
+    return callable(value) and str(module).partition(".")[0] == "numpy"
+
+
 class Reads:
     """A log of reads, starting from the functions given as `roots`."""
 
@@ -140,10 +146,10 @@ class Reads:
                 value.shape,
                 plain and pickle.PickleBuffer(np.ascontiguousarray(value).data),
             )
+        if type(value) is range:
+            return repr(value)
         if is_data(value):
-            return type(value), dict(value) if isinstance(value, MAPPINGS) else repr(
-                value
-            ) if type(value) is range else tuple(value)
+            return type(value), (dict if isinstance(value, MAPPINGS) else tuple)(value)
         number = self._numbers.setdefault(id(value), len(self._objects))
         if number < len(self._objects):
             return number
@@ -152,9 +158,8 @@ class Reads:
             return number, value.__code__, value.__defaults__, value.__kwdefaults__
         if isinstance(value, property):
             return number, value.fget
-        if hasattr(value, "__dict__") and not isinstance(
-            value, type | ModuleType | Enum | int | float | np.ufunc
-        ):
+        unique = type | ModuleType | Enum | int | float | np.ufunc | type(np.sum)
+        if hasattr(value, "__dict__") and not isinstance(value, unique):
             return number, type(value)
         return number, id(value), type(value) is type or type(value)
 

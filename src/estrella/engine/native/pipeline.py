@@ -28,6 +28,7 @@ from estrella.engine.native.inliner import Inliner
 from estrella.engine.native.kinds import (
     INT,
     LABEL,
+    ONLY_AN_ACTION,
     RefusalError,
     spelt,
 )
@@ -85,7 +86,7 @@ class Unit:
         self.current = NOWHERE
         """The latest line of the user's that was worked on."""
         self._functions: dict[Any, Function] = {}
-        self._blocks: dict[Any, Any] = {}
+        self._inlined: dict[Any, Inliner] = {}
         self._forms: dict[Any, Any] = {}
 
     def note(self, fact: Any) -> Any:
@@ -108,21 +109,15 @@ class Unit:
                 raise RefusalError(*function.refusal)
             function.recursive |= not function.typed
             return function
-        if (name, len(kinds)) not in self._blocks:
-            self._blocks[name, len(kinds)] = (
-                source,
-                Inliner(self.log, source, len(kinds), loc).blocks,
-            )
+        # Each typing needs its own lists, since they learn their types from it.
+        inliner = self._inlined.get((name, len(kinds)))
+        if inliner is None or inliner.makes_lists:
+            inliner = Inliner(self.log, source, len(kinds), loc)
+            self._inlined[name, len(kinds)] = inliner
         names = [f"a{i}" for i in range(1 + len(kinds))]
         identity = bytecode.FunctionIdentity.from_function(spelt)
         body = ir.FunctionIR(
-            self._blocks[name, len(kinds)][1],
-            False,
-            identity,
-            loc,
-            {},
-            len(names),
-            names,
+            inliner.blocks, False, identity, loc, {}, len(names), names
         )
         function = self._functions[name, kinds] = Function(source, kinds, body)
         try:
@@ -231,10 +226,7 @@ def _accepts(function: Any, count: int) -> bool:
 
 def _no_way(op: Op, kinds: tuple[Any, ...]) -> str:
     if LABEL in kinds:
-        return (
-            "text made at run time, or an object, can only be an action; "
-            "use numbers, tuples and named tuples"
-        )
+        return ONLY_AN_ACTION
     return (
         f"{op.name or 'this'} is not supported on {' and '.join(map(spelt, kinds))}; "
         "write it with numbers, tuples and loops"

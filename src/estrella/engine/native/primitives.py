@@ -12,16 +12,20 @@ from estrella.engine.native.kinds import (
     BOOL,
     FLOAT,
     INT,
+    MIXED,
     NONE,
     TEXT,
     List,
+    RefusalError,
     View,
     common,
     is_tuple,
+    rank,
 )
 
 WORD = llvm.IntType(64)
 OVERFLOW = "an integer does not fit in 64 bits; keep the numbers smaller"
+TOO_PRECISE = "an integer above 2**53 meets a float; use smaller ones, or math.inf"
 
 
 @dataclass(eq=False)
@@ -41,6 +45,16 @@ class Op:
         raise TypeError("An operation can only be used in compiled code.")
 
 
+@dataclass(eq=False)
+class Static:
+    """A function of values that are known while inlining: it gives one, or an `Op`."""
+
+    decide: Callable[..., Any]
+
+    def __call__(self, *args: Any) -> Any:
+        raise TypeError("This can only be used in compiled code.")
+
+
 def op(choose: Callable[..., Any]) -> Op:
     return Op(choose, choose.__name__.strip("_"))
 
@@ -48,10 +62,6 @@ def op(choose: Callable[..., Any]) -> Op:
 def fragment(function: Callable[..., Any]) -> Op:
     """Make an operation of a function, compiled once for each set of types."""
     return Op(lambda *kinds: function, function.__name__.strip("_"), 0)
-
-
-def recursive(function: Any) -> Op:
-    return Op(lambda *kinds: function, function.__name__, 0)
 
 
 def require(*args: Any) -> Op:
@@ -65,7 +75,8 @@ def numba_op(function: Any) -> Op:
     def choose(*kinds: Any) -> Any:
         typing = cpu_target.typing_context
         callee = typing.resolve_value_type(function)
-        signature = typing.resolve_function_type(callee, kinds, {})
+        plain = tuple(FLOAT if kind == MIXED else kind for kind in kinds)
+        signature = typing.resolve_function_type(callee, plain, {})
 
         def emit(low: Any, *args: Any) -> Any:
             args = tuple(map(low.cast, args, kinds, signature.args))
@@ -117,7 +128,7 @@ set_word = Op(
         lambda low, a, i, x: low.builder.store(x, low.word(a, i)) and None,
     )
 )
-to_int, to_float = cast_to(INT), cast_to(FLOAT)
+to_int, to_float, to_mixed = cast_to(INT), cast_to(FLOAT), cast_to(MIXED)
 integer = Op(lambda x: x in (INT, BOOL) and to_int, "use as an integer")
 
 
@@ -139,7 +150,7 @@ def _parts(low: Any, kind: Any, value: Any) -> list[Any]:
             "a list is read before it is made",
         )
         return [low.builder.load(low.word(words[0], WORD(i))) for i in range(3)]
-    return list(words)
+    return list(words[:3])
 
 
 @op
@@ -162,8 +173,10 @@ def head(items: Any) -> Any:
 
 @op
 def shaped(like: Any, *words: Any) -> Any:
-    """Make a list or a view from its words, with the type of `like`."""
-    return like, lambda low, _, *words: low.pack(words)
+    """Make a list or a view from its first words, with the type and rest of `like`."""
+    return like, lambda low, old, *new: low.pack(
+        [*new, *cgutils.unpack_tuple(low.builder, old)[len(new) :]]
+    )
 
 
 def model(kind: Any) -> Op:
@@ -200,6 +213,8 @@ def at(items: Any, index: Any) -> Any:
             return address
         if items == TEXT:
             return low.pack([address, WORD(4), WORD(1)])
+        if rank(items) > 1:
+            return low.pack([address, *cgutils.unpack_tuple(low.builder, x)[3:]])
         if not isinstance(item, types.Number | types.Boolean):
             return low.load(item, address)
         pointer = low.builder.inttoptr(
@@ -224,8 +239,18 @@ def _put(items: Any, index: Any, item: Any) -> Any:
 put = Op(_put, takes_none=2)
 
 
+def snapshot(kind: View) -> Op:
+    """Return an operation that views, as `kind`, the items that a list now has."""
+    return Op(lambda items: (kind, lambda low, x: low.pack(_parts(low, items, x))))
+
+
 def _view(on_stack: bool) -> Op:
     def choose(items: Any) -> Any:
+        if isinstance(items, List) and items.kind is set:
+            raise RefusalError("a set made here has no order; loop over sorted(...)")
+        if isinstance(items, List) and items.kind is dict:
+            pair = [items.item] * 2 if items.item is types.undefined else items.item
+            return snapshot(View(dict, *pair))
         if not is_tuple(items):
             return isinstance(items, View | List) and itself
         kind = View(tuple, common(*items))

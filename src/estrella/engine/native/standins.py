@@ -1,42 +1,44 @@
-"""Stand-ins for built-in functions and methods, and some of `math` and `itertools`.
+"""Stand-ins for built-in functions and methods.
 
 They are inlined like the user's own helpers. A test against `ABSENT`, or by
 `is_iterator`, is decided while inlining, and the other branch is never compiled.
 """
 
-import itertools
 import math
 import operator
 import sys
 from collections.abc import Callable, Iterator
-from types import BuiltinFunctionType, MethodDescriptorType
+from types import BuiltinFunctionType, FunctionType, MethodDescriptorType
 from typing import Any
 
 import numpy as np
 
-from estrella.engine.native import containers
-from estrella.engine.native.access import replace
+from estrella.engine.native import containers, tables
+from estrella.engine.native.access import pop, replace
 from estrella.engine.native.arithmetic import FUNCTIONS, ones, rounding, zeros
+from estrella.engine.native.builder import Generator, Loop
 from estrella.engine.native.containers import codes, copy, find
 from estrella.engine.native.kinds import (
     BINARY,
-    FLOAT,
     INT,
+    REALS,
     TEXT,
+    List,
     Slice,
     View,
     family,
+    rank,
 )
 from estrella.engine.native.operators import (
     OPS,
     append,
     label,
     mutator,
-    pop,
 )
-from estrella.engine.native.outside import ABSENT
+from estrella.engine.native.outside import ABSENT, is_numpy
 from estrella.engine.native.primitives import (
     Op,
+    Static,
     at,
     fragment,
     head,
@@ -51,7 +53,7 @@ from estrella.engine.native.primitives import (
     view,
     widened,
 )
-from estrella.engine.native.tables import look_up, pairs, values
+from estrella.engine.native.tables import look_up, members, pairs, values
 
 _FUNCTIONS: dict[Any, Any] = {}
 METHODS: dict[str, Any] = {}
@@ -60,8 +62,9 @@ METHODS: dict[str, Any] = {}
 def stand_in(function: Any) -> Any:
     if isinstance(function, type) and issubclass(function, BaseException):
         return label
-    if isinstance(
-        function, type | BuiltinFunctionType | MethodDescriptorType | np.ufunc
+    if is_numpy(function) or isinstance(
+        function,
+        type | FunctionType | BuiltinFunctionType | MethodDescriptorType | np.ufunc,
     ):
         return _FUNCTIONS.get(function, function)
     return function
@@ -78,8 +81,11 @@ def stands_in(*originals: Any) -> Callable[[Any], Any]:
     return register
 
 
-def is_iterator(items: Any) -> Any:
-    """Tell, in compiled code, an iterator from data."""
+is_iterator = Static(lambda items: isinstance(items, Loop | Generator))
+
+
+def unordered(items: Any) -> Any:
+    return items if is_iterator(items) else members(items)
 
 
 _range_model = model(View(range, INT))
@@ -123,7 +129,7 @@ def _list(items: Any = ABSENT) -> Any:
 def _as_tuple(items: Any) -> Any:
     if family(items) is tuple:
         return view
-    return family(items) and (lambda items: copy(_tuple_model(items), items))
+    return family(items) and (lambda items: copy(_tuple_model(view(items)), items))
 
 
 @stands_in(tuple)
@@ -142,16 +148,27 @@ def _sort_list(items: Any, *, key: Any = None, reverse: bool = False) -> None:
 
 @stands_in(sorted)
 def _sorted(items: Any, *, key: Any = None, reverse: bool = False) -> Any:
-    result = list(items)
+    result = list(unordered(items) if key is None else items)
     result.sort(key=key, reverse=reverse)
     return result
 
 
 _searchable = Op(lambda items: family(items) in (tuple, list) and itself, "this method")
-_copyable = Op(lambda items: family(items) is list and itself, ".copy")
+_indexable = Op(lambda items: family(items) not in (None, set, dict) and itself, "*")
 _sequence = Op(
     lambda items: family(items) not in (None, set, dict) and view, "reversed"
 )
+
+
+def at_least(items: Any, count: int) -> Any:
+    """Return what is unpacked into `count` names and a starred one."""
+    items = tuple(items) if is_iterator(items) else _indexable(items)
+    require(len(items) >= count, "there are too few values to unpack")
+    return items
+
+
+def starred(items: Any, start: int, count: int) -> Any:
+    return list(items[start : start + len(items) - count])
 
 
 @stands_in("index")
@@ -176,9 +193,13 @@ def _get(table: Any, key: Any, default: Any = None) -> Any:
     return default if index < 0 else at(values(table), index)
 
 
-@stands_in("remove")
-def _remove(items: Any, item: Any) -> None:
+def _remove_item(items: Any, item: Any) -> None:
     del items[items.index(item)]
+
+
+def _remove_member(items: Any, item: Any) -> None:
+    require(item in items, "remove() finds nothing")
+    tables.discard(items, item)
 
 
 @stands_in("reverse")
@@ -245,7 +266,7 @@ def occurs(items: Any, item: Any) -> bool:
 
 @stands_in(any)
 def _any(items: Any) -> bool:
-    for item in items:  # noqa: SIM110
+    for item in unordered(items):  # noqa: SIM110
         if item:
             return True
     return False
@@ -253,7 +274,7 @@ def _any(items: Any) -> bool:
 
 @stands_in(all)
 def _all(items: Any) -> bool:
-    for item in items:  # noqa: SIM110
+    for item in unordered(items):  # noqa: SIM110
         if not item:
             return False
     return True
@@ -262,13 +283,13 @@ def _all(items: Any) -> bool:
 # From Python 3.12, `sum` makes up for the rounding of floats.
 _lost = Op(
     lambda a, b: (
-        rounding if a == b == FLOAT and sys.version_info >= (3, 12) else model(INT)
+        rounding if {a, b} <= {*REALS} and sys.version_info >= (3, 12) else model(INT)
     )
 )
 _restored = Op(
     lambda total, lost: (
         (lambda t, x: t + x if abs(x) < math.inf else t)
-        if lost == FLOAT
+        if lost in REALS
         else lambda t, x: t
     )
 )
@@ -277,7 +298,7 @@ _restored = Op(
 @stands_in(sum)
 def _sum(items: Any, start: Any = 0) -> Any:
     total, lost = start, 0
-    for item in items:
+    for item in unordered(items):
         lost += _lost(total, item)
         total = total + item
     return _restored(total, lost)
@@ -285,12 +306,12 @@ def _sum(items: Any, start: Any = 0) -> Any:
 
 def _best(better: Any, items: Any, key: Any, default: Any) -> Any:
     best: Any
-    best_rank: Any
+    best_score: Any
     found = False
-    for item in items:
-        rank = item if key is None else key(item)
-        if not found or better(rank, best_rank):  # noqa: F821
-            best, best_rank, found = item, rank, True
+    for item in unordered(items) if key is None else items:
+        score = item if key is None else key(item)
+        if not found or better(score, best_score):  # noqa: F821
+            best, best_score, found = item, score, True
     if default is ABSENT:
         require(found, "min() or max() is given nothing")
         return best
@@ -315,46 +336,25 @@ def _extremum(better: Any) -> Any:
     return extremum
 
 
-@stands_in(itertools.repeat)
-def _repeat(item: Any) -> Iterator[Any]:
-    while True:
-        yield item
-
-
-@stands_in(itertools.product)
-def _product(a: Any, b: Any = ABSENT, *, repeat: int = 1) -> Iterator[Any]:
-    require(
-        repeat == (2 if b is ABSENT else 1), "product() gives only pairs; nest loops"
-    )
-    a = tuple(a)
-    columns = a if b is ABSENT else tuple(b)
-    return ((x, y) for x in a for y in columns)
-
-
-@stands_in(itertools.combinations)
-def _combinations(items: Any, r: int) -> Iterator[Any]:
-    require(r == 2, "combinations() gives only pairs; nest loops")
-    pool = tuple(items)
-    return ((x, y) for i, x in enumerate(pool) for y in pool[i + 1 :])
-
-
-@stands_in(itertools.permutations)
-def _permutations(items: Any, r: int) -> Iterator[Any]:
-    require(r == 2, "permutations() gives only pairs; nest loops")
-    pool = tuple(items)
-    return ((x, y) for i, x in enumerate(pool) for j, y in enumerate(pool) if i != j)
-
-
-@stands_in(itertools.pairwise)
-def _pairwise(items: Any) -> Iterator[Any]:
-    pool = tuple(items)
-    return zip(pool, pool[1:], strict=False)  # noqa: RUF007
-
-
 @stands_in(ord)
 def _ord(text: Any) -> Any:
     require(len(text) == 1, "ord() needs one character")
     return at(codes(text), 0)
+
+
+_COPIES = {
+    list: lambda items: list(items),
+    set: lambda items: set(items),
+    dict: lambda table: dict(table.items()),
+}
+
+
+def _copy(items: Any) -> Any:
+    if rank(items):
+        return lambda items: np.array(items)
+    if isinstance(items, List) and items.kind is list:
+        return lambda items: items[:]
+    return _COPIES.get(family(items))
 
 
 _FUNCTIONS |= (
@@ -368,12 +368,15 @@ _FUNCTIONS |= (
     }
 )
 _FUNCTIONS |= dict.fromkeys([str, repr, chr, format], label)
-METHODS |= dict.fromkeys(["format", "upper", "lower"], label) | {
+METHODS |= dict.fromkeys(["format"], label) | {
     "append": append,
     "insert": mutator(containers.insert),
     "pop": lambda items, index=-1: pop(items, index),
     "count": Op(lambda items, _: _count_ones if items == BINARY else _count_items),
-    "copy": lambda items: list(_copyable(items)),
+    "remove": Op(
+        lambda items, _: _remove_member if family(items) is set else _remove_item
+    ),
+    "copy": Op(_copy, ".copy"),
     "join": lambda *_: label(),
     "_replace": replace,
     "keys": Op(lambda table: family(table) is dict and itself, ".keys"),

@@ -7,7 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 from numba.core import ir
 
-from estrella.engine.native import access, operators, outside, primitives, standins
+from estrella.engine.native import (
+    access,
+    operators,
+    outside,
+    primitives,
+    standins,
+)
 from estrella.engine.native.builder import (
     INSTALLED,
     OURS,
@@ -18,7 +24,7 @@ from estrella.engine.native.builder import (
     named_defaults,
 )
 from estrella.engine.native.frontend import GLOBAL, body_of, reads
-from estrella.engine.native.kinds import RefusalError, Site
+from estrella.engine.native.kinds import READ_ONLY, RefusalError
 from estrella.engine.native.outside import ABSENT
 
 if TYPE_CHECKING:
@@ -41,12 +47,9 @@ class Translation:
         self.named = not filename.startswith(OURS) and (
             not filename.startswith(INSTALLED) or out.loc.filename.startswith(INSTALLED)
         )
-        unbound = (
-            self.body.unbound - {*closure.cells, *self.code.co_cellvars}
-            if self.named
-            else ()
-        )
-        self.bound = {name: out.assign(ir.Const(False, out.loc)) for name in unbound}
+        for name in (self.body.unbound - closure.cells.keys()) if self.named else ():
+            variable = self.variables[name] = out.variable()
+            out.is_set[variable.name] = out.assign(ir.Const(False, out.loc))
 
     def __getitem__(self, variable: Any) -> Any:
         if variable.name not in self.variables:
@@ -96,9 +99,9 @@ class Translation:
             if self.named:
                 out.loc = statement.loc
             for variable in reads(statement):
-                if variable.name in self.bound:
+                if flag := out.is_set.get(self[variable].name):
                     check = primitives.require("a variable is read before it is set")
-                    out.apply(check, self.bound[variable.name])
+                    out.apply(check, flag)
             match statement:
                 case ir.Assign():
                     self.store(self.evaluate(statement.value), statement.target)
@@ -107,25 +110,23 @@ class Translation:
                     item = out.collected(self[statement.value])
                     out.apply(access.set_item, holder, key, item)
                 case ir.DelItem():
-                    out.apply(
-                        operators.pop, self[statement.target], self[statement.index]
-                    )
+                    out.apply(access.pop, self[statement.target], self[statement.index])
                 case ir.Terminator():
                     self.leave(statement)
                 case _:
-                    raise RefusalError(operators.READ_ONLY)
+                    raise RefusalError(READ_ONLY)
 
     def store(self, source: Any, target: Any) -> None:
         name, out = target.name, self.out
         if name in self.closure.cells and self.code is self.closure.home.__code__:
-            raise RefusalError(operators.READ_ONLY)
+            raise RefusalError(READ_ONLY)
         shared = name in self.code.co_cellvars or name in self.code.co_freevars
         rebound = shared and (
             name in self.code.co_freevars or _rebinds(self.code, name)
         )
         out.copy(source, self[target], self.body.assignments[name] == 1 and not rebound)
-        if name in self.bound:
-            out.assign(ir.Const(True, out.loc), self.bound[name])
+        if flag := out.is_set.get(self[target].name):
+            out.assign(ir.Const(True, out.loc), flag)
 
     def loop(self, head: int, statements: list[Any]) -> None:
         """Translate the head of a `for`: iternext, its two parts, copies, a branch."""
@@ -230,10 +231,15 @@ class Translation:
                 return out.apply(access.unpack(expr.count), items)
             case "build_tuple":
                 return out.pack([self[item] for item in expr.items])
-            case "build_list":
-                result = out.apply(access.new_list(Site()))
+            case "build_list" | "build_set":
+                result = out.new(list if expr.op == "build_list" else set)
                 for item in expr.items:
-                    out.apply(operators.append, result, self[item])
+                    out.apply(access.collect, result, self[item])
+                return result
+            case "build_map":
+                result = out.new(dict)
+                for key, item in expr.items:
+                    out.apply(access.set_item, result, self[key], self[item])
                 return result
             case "make_function":
                 defaults = out.items(self[expr.defaults]) if expr.defaults else []
@@ -254,8 +260,10 @@ class Translation:
     def binary(self, function: Any, a: Any, b: Any) -> Any:
         out = self.out
         x, y = out.value(a), out.value(b)
+        # What looks like a method may be a named tuple's field.
+        known = x is not UNKNOWN and not (self.named and a.name in out.methods)
         if function in (operator.is_, operator.is_not) and (
-            x is ABSENT or y is ABSENT or (x is not UNKNOWN and y is None)
+            x is ABSENT or y is ABSENT or (known and y is None)
         ):
             return out.constant(function(x, y))
         if function is operator.contains and isinstance(x, Loop | Generator):
