@@ -87,10 +87,8 @@ class Budget:
         self, expansions: float = UNLIMITED, max_cost: Cost = None
     ) -> Iterator[None]:
         """For a while, allow at most so many expansions, or have another `max_cost`."""
-        held_back, whole_cost = (
-            max(0, self.expansions_left - int(expansions)),
-            self.max_cost,
-        )
+        held_back = max(0, self.expansions_left - int(expansions))
+        whole_cost = self.max_cost
         self.expansions_left -= held_back
         self.max_cost = whole_cost if max_cost is None else max_cost
         yield
