@@ -128,3 +128,25 @@ def test_smastar_loses_no_path_among_equal_ones():
     for case in family.cases:
         for max_nodes in range(4, 20):
             check_contract(family, case, max_nodes, compile=True)
+
+
+@pytest.mark.parametrize("weight", [1, 1.2])
+@pytest.mark.parametrize("unit", [1, 0.37])
+def test_the_engines_agree_on_a_search_that_outgrows_its_containers(weight, unit):
+    def successors(cell):
+        x, y = cell
+        for a, b in (x + 1, y), (x - 1, y), (x, y + 1), (x, y - 1):
+            yield (a, b), (1 + (a * a * 31 + b * b * b + a * b) % 1009) * unit
+
+    def problem(compile):
+        return es.Problem(
+            (0, 0),
+            successors,
+            goal=(90, 70),
+            heuristic=lambda cell: abs(90 - cell[0]) * unit,
+            compile=compile,
+        )
+
+    plain = es.astar(problem(False), weight)
+    assert plain.stats.expanded > 30_000
+    assert counts(plain) == counts(es.astar(problem(True), weight))

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from estrella.algorithms.containers.calendar import DAYS, NO_CELL, Calendar
 from estrella.algorithms.containers.frontier import TAIL_BITS, ArrayFrontier
 from estrella.algorithms.containers.heap import Heap, Unplaced
 from estrella.algorithms.containers.index import GROUP, Index, Rehash
@@ -72,11 +73,11 @@ class Arrays:
         space = encoding.space
         self._slack = space.branching * space.batch + len(encoding.starts) + 2
         self._capacity = _FIRST_ROOM
-        self._vectors: list[tuple[Vector, int]] = []
+        self._vectors: list[tuple[Vector, float]] = []
         self._indexes: list[Index] = []
 
-    def vector(self, layout: Layout, per_node: int = 1) -> Vector:
-        length = (self._capacity + self._slack) * per_node
+    def vector(self, layout: Layout, per_node: float = 1) -> Vector:
+        length = int((self._capacity + self._slack) * per_node)
         vector = Vector(np.empty(length, dtype_of(layout)))
         self._vectors.append((vector, per_node))
         return vector
@@ -103,7 +104,9 @@ class Arrays:
         entry = ("i8" if priority is int else "f8", self.cost, "i4")
         tails = np.zeros(1 << TAIL_BITS, dtype_of(entry))
         tails["f0"] = -1  # No entry has this priority.
-        heads = Heap(self.vector(entry), Unplaced())  # type: ignore[arg-type]
+        heap = Heap(self.vector(entry), Unplaced())  # type: ignore[arg-type]
+        cells = self.vector((entry, "i4"), per_node=1 / 4)
+        heads = Calendar(heap, cells, np.full(DAYS, NO_CELL, "i4"))
         return ArrayFrontier(heads, self.vector("i4"), tails, nodes)
 
     def heap(self, layout: Layout) -> Heap:
@@ -124,9 +127,9 @@ class Arrays:
         return kind(weights[0]), kind(weights[1])
 
     def grow(self, room: int, memory: Allowance) -> int:
-        each = sum(v.items.itemsize * per_node for v, per_node in self._vectors)
+        rows = sum(v.items.itemsize * per_node for v, per_node in self._vectors)
         # While it is rehashed, an index holds both of its tables.
-        each += math.ceil(len(self._indexes) * 2 * 8 * _SLOTS_PER_NODE)
+        each = math.ceil(rows + len(self._indexes) * 2 * 8 * _SLOTS_PER_NODE)
         wanted = max(_FIRST_ROOM, room * (8 if room < 1 << 16 else 2))
         most = min(memory(room * each, wanted * each) // each, MAX_NODES)
         if min(wanted, most) > self._capacity:
@@ -142,7 +145,8 @@ class Arrays:
 
     def _reserve(self, capacity: int) -> None:
         for vector, per_node in self._vectors:
-            items = np.empty((capacity + self._slack) * per_node, vector.items.dtype)
+            length = int((capacity + self._slack) * per_node)
+            items = np.empty(length, vector.items.dtype)
             used = vector.items[: vector.size].view(np.uint8)
             items.view(np.uint8)[: len(used)] = used
             vector.items = items

@@ -6,7 +6,7 @@ import random
 import numpy as np
 import pytest
 
-from estrella.algorithms.containers import frontier
+from estrella.algorithms.containers import calendar, frontier
 from estrella.algorithms.containers.heap import Heap, Unplaced
 from estrella.algorithms.containers.index import Index, Rehash
 from estrella.algorithms.containers.lists import END, SortedLists
@@ -61,7 +61,9 @@ def test_sorted_lists_stay_sorted_and_reuse_their_cells():
 
 def array_frontier():
     tails = np.full(1 << frontier.TAIL_BITS, -1, "i8,i8,i4")
-    heads = Heap(vector("i8,i8,i4"), Unplaced())
+    cells = Vector(np.zeros(300, [("entry", "i8,i8,i4"), ("next", "i4")]))
+    days = np.full(calendar.DAYS, calendar.NO_CELL)
+    heads = calendar.Calendar(Heap(vector("i8,i8,i4"), Unplaced()), cells, days)
     return frontier.ArrayFrontier(heads, vector("i4"), tails, vector("i4"))
 
 
@@ -69,6 +71,8 @@ def array_frontier():
 @pytest.mark.parametrize("keys", [3, 50])
 def test_frontiers_keep_the_order_of_heapq(make, keys, monkeypatch):
     monkeypatch.setattr(frontier, "_LONGEST_SORT", 20)
+    monkeypatch.setattr(calendar, "_REVIEW_POPS", 100)
+    monkeypatch.setattr(calendar, "DAYS", 256)
     generator, queue, expected = random.Random(4), make(), []
     for node in range(4000):
         entry = generator.randrange(keys) + node // 99, -generator.randrange(keys), node

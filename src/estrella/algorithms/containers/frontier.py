@@ -5,7 +5,7 @@ from functools import partial
 from heapq import heapify, heappop, heappush
 from typing import Any
 
-from estrella.algorithms.containers.heap import Heap
+from estrella.algorithms.containers.calendar import Calendar
 from estrella.algorithms.containers.index import fingerprint
 from estrella.algorithms.containers.vector import Vector
 from estrella.core.costs import Cost
@@ -79,13 +79,14 @@ class Contours:
 
 @dataclass(slots=True, eq=False, repr=False)
 class ArrayFrontier:
-    """The compiled frontier: a heap of queues.
+    """The compiled frontier: a calendar of queues.
 
-    Nodes of equal priority and g wait in one queue, and only its head is in the heap.
-    With small integer costs that is a bucket queue; with real ones, a plain heap.
+    Nodes of equal priority and g wait in one queue, and only its head is in the
+    calendar. Queues do most of the work with small integer costs; the calendar, with
+    real ones.
     """
 
-    heads: Heap
+    heads: Calendar
     behind: Vector
     """The next node in each node's queue, or LAST, or TAKEN."""
     tails: Any
@@ -109,14 +110,14 @@ class ArrayFrontier:
         following = self.behind[node]
         self.behind[node] = TAKEN
         if following < 0:
-            self.heads.delete(0)
+            self.heads.pop()
         else:
-            self.heads.entries[0] = (priority, minus_g, following)
+            self.heads.replace_top((priority, minus_g, following))
         # The next node is about to be foreseen, so fetch the one after it.
         later = self.behind[self.upcoming()]
         if later < 0:
-            prefetch(self.nodes.items, self.heads.entries[1][2])
-            later = self.heads.entries[2][2]
+            prefetch(self.nodes.items, self.heads.heap.entries[1][2])
+            later = self.heads.heap.entries[2][2]
         prefetch(self.nodes.items, later)
         prefetch(self.behind.items, later)
         return entry
