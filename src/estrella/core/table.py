@@ -4,17 +4,19 @@ import csv
 import gzip
 import io
 import os
-import re
 import unicodedata
 import zlib
-from collections.abc import Iterator, Sequence
+from array import array
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import islice
-from typing import TypeAlias
+from itertools import chain, islice, zip_longest
+from typing import IO, Any, TypeAlias
 
-from estrella.core.columns import Column, choose_columns
+from estrella.core.columns import Column, Places, choose_columns
 from estrella.core.costs import Cost
 from estrella.core.errors import InputError, brief
+from estrella.core.numerals import is_number, read_numbers
 from estrella.core.result import count
 
 FilePath: TypeAlias = str | os.PathLike[str]
@@ -25,31 +27,22 @@ DELIMITERS = "\t;|, "
 """In order of trust: commas and spaces also turn up within numbers and names."""
 
 _SAMPLE = 50  # The rows in which the delimiter and the header are looked for.
-_GROUPING = str.maketrans("", "", ".,' \u2019")
-
-
-def _number_pattern(point: str, group: str) -> re.Pattern[str]:
-    grouped = rf"[1-9]\d?\d?(?:[{group}' \u2019]\d\d\d){{1,99}}"
-    return re.compile(
-        rf"(?=[+-]?[{point}]?\d)"
-        rf"([+-]?(?:\d{{0,300}}|{grouped}))(?:[{point}](\d*))?(e[+-]?\d+)?"
-        r"|([+-]?inf(?:inity)?)",
-        re.IGNORECASE | re.ASCII,
-    )
-
-
-_DECIMAL_POINT = _number_pattern(".", ",")
-_DECIMAL_COMMA = _number_pattern(",", ".")
+_BATCH = 256  # Rows handled at a time: too few to wake the garbage collector.
 
 
 @dataclass(frozen=True)
 class Table:
-    """The cells of the columns that were asked for, and the lines they are on."""
+    """The cells of the columns that were asked for, and the lines they are on.
+
+    An optional column that the file lacks has no cells.
+    """
 
     path: str
     delimiter: str
-    lines: list[int]
+    lines: "array[int]"
     columns: list[list[str]]
+    names: list[str]
+    """What the header calls each column; empty if it does not."""
 
     def where(self, row: int) -> str:
         """Name the file and line of a row, for a message."""
@@ -57,51 +50,17 @@ class Table:
 
     def numbers(self, column: int) -> list[Cost]:
         """Return a column as ints and floats. All its cells share one decimal mark."""
-        cells = self.columns[column]
-        points = [_number(cell, _DECIMAL_POINT) for cell in cells]
-        if None not in points and self._trusts_points(cells):
-            return points
-        commas = [_number(cell, _DECIMAL_COMMA) for cell in cells]
-        if (None in points) != (None in commas):
-            return commas if None in points else points
-        if None in points:
-            raise self._unreadable(cells, points, commas)
-        for row, (point, comma) in enumerate(zip(points, commas, strict=True)):
-            if point != comma:
-                small, large = sorted((point, comma))
-                raise InputError(
-                    f"{self.where(row)}: {cells[row]!r} is ambiguous; write {large} "
-                    f"without the separator, or the decimal as {small:.4f}."
-                )
-        return points
-
-    def _trusts_points(self, cells: list[str]) -> bool:
-        """Tell whether 1.234 can be taken for a decimal without other evidence."""
-        if self.delimiter == ";" or any("," in cell for cell in cells):
-            return False
-        return self.delimiter != "\t" or all("." in cell for cell in cells)
-
-    def _unreadable(
-        self, cells: list[str], points: list[Cost], commas: list[Cost]
-    ) -> InputError:
-        for row, cell in enumerate(cells):
-            if points[row] is None and commas[row] is None:
-                return InputError(f"{self.where(row)}: {brief(cell)} is not a number.")
-        comma, point = points.index(None), commas.index(None)
-        return InputError(
-            f"{self.where(comma)}: {brief(cells[comma])} has a decimal comma, but "
-            f"{brief(cells[point])} on line {self.lines[point]} has a decimal point."
-        )
+        return read_numbers(self.columns[column], self.delimiter, self.path, self.lines)
 
 
-def read_text(path: FilePath) -> str:
-    """Return the text of a UTF-8 file, which is unpacked if it ends in `.gz`."""
-    if not isinstance(path, str | os.PathLike):
-        raise InputError(f"Expected the path of a file, not {brief(path)}.")
-    opener = gzip.open if os.fspath(path).lower().endswith(".gz") else open
+@contextmanager
+def opened(path: FilePath) -> Iterator[IO[bytes]]:
+    """Open a file, unpacking it if it ends in `.gz`, and word any failure."""
+    opener: Any = gzip.open if _name(path).endswith(".gz") else open
     try:
-        with opener(path, "rt", encoding="utf-8-sig") as file:
-            return file.read()
+        with opener(path, "rb") as file:
+            yield file
+        return
     except UnicodeDecodeError:
         cause = "it is not UTF-8 text; save it again as UTF-8"
     except (OSError, EOFError, zlib.error) as error:
@@ -109,34 +68,44 @@ def read_text(path: FilePath) -> str:
     raise InputError(f"Cannot read {os.fspath(path)}: {cause}.")
 
 
+def read_text(path: FilePath) -> str:
+    """Return the text of a UTF-8 file, which is unpacked if it ends in `.gz`."""
+    with opened(path) as file, io.TextIOWrapper(file, "utf-8-sig") as text:
+        return text.read()
+
+
+def suffix(path: FilePath) -> str:
+    """Return the ending that shows a file's format: `.gr` for `Rome.GR.gz`."""
+    return os.path.splitext(_name(path).removesuffix(".gz"))[1]
+
+
+def _name(path: FilePath) -> str:
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"Expected the path of a file, not {brief(path)}.")
+    return os.fspath(path).lower()
+
+
 def read_table(path: FilePath, wanted: Sequence[Column]) -> Table:
     """Read the `wanted` columns of a delimited file, with or without a header."""
     text, name = read_text(path), os.fspath(path)
-    delimiter = max(DELIMITERS, key=lambda mark: _fit(text, mark, len(wanted)))
-    header, rows = _split_header(list(_rows(text, delimiter, name)), wanted)
-    if not rows:
+    needed = [column for column in wanted if not column.optional]
+    delimiter = max(DELIMITERS, key=lambda mark: _fit(text, mark, len(needed)))
+    rows = _rows(text, delimiter, name)
+    header, data = _split_header(list(islice(_filled(rows), 20 * _SAMPLE)), needed)
+    if not data:
         raise InputError(f"{name} has no rows of data.")
-    first = header or max(rows[:_SAMPLE], key=lambda row: len(row[1]) == len(wanted))
-    width = len(first[1])
-    for line, cells in rows:
-        if len(cells) > width:
-            raise InputError(
-                f"{name}, line {line}: there are {len(cells)} cells, but line "
-                f"{first[0]} has {width}; quote any cell that contains {delimiter!r}."
-            )
-        cells += [""] * (width - len(cells))
     if header:
-        chosen = choose_columns(header[1], wanted, name)
+        model, chosen = header, choose_columns(header[1], wanted, name)
     else:
-        chosen = _in_order(rows, wanted, name)
-    table = Table(
-        name,
-        delimiter,
-        [line for line, _ in rows],
-        [[cells[index] for _, cells in rows] for index in chosen],
-    )
+        model = max(data[:_SAMPLE], key=lambda row: len(row[1]) == len(needed))
+        chosen = _in_order(data, len(model[1]), wanted, name)
+    names = [header[1][i] if header and i is not None else "" for i in chosen]
+    table = Table(name, delimiter, array("q"), [[] for _ in wanted], names)
+    rows = chain(data, rows)
+    while batch := list(islice(rows, _BATCH)):
+        _append(table, batch, chosen, model)
     for column, cells in zip(wanted, table.columns, strict=True):
-        if "" in cells:
+        if not column.optional and not all(cells):
             where = table.where(cells.index(""))
             raise InputError(f"{where}: the {column.role} is missing.")
     return table
@@ -150,31 +119,72 @@ def tidy(cell: str) -> str:
 def split_line(line: str, delimiter: str) -> list[str]:
     """Return the filled cells of one line, or none if its quotes are unsound."""
     try:
-        return [
-            cell for _, cells in _rows(line, delimiter, "") for cell in cells if cell
-        ]
+        rows = _filled(_rows(line, delimiter, ""))
+        return [cell for _, cells in rows for cell in cells if cell]
     except InputError:
         return []
 
 
 def _rows(text: str, delimiter: str, name: str) -> Iterator[Row]:
-    """Yield the rows that are not empty, less stray spaces and empty last cells."""
     reader = csv.reader(
         io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True
     )
     line = 1
     try:
         for row in reader:
-            cells = [tidy(cell) for cell in row]
-            while cells and not cells[-1]:
-                cells.pop()
-            if cells:
-                yield line, cells
+            yield line, row
             line = reader.line_num + 1
     except csv.Error as error:
         raise InputError(
             f"{name}, line {line}: this is not valid CSV ({error}); check its quotes."
         ) from None
+
+
+def _filled(rows: Iterable[Row]) -> Iterator[Row]:
+    """Yield the rows that are not empty, less stray spaces and empty last cells."""
+    for line, row in rows:
+        cells = list(tidied(row))
+        while cells and not cells[-1]:
+            cells.pop()
+        if cells:
+            yield line, cells
+
+
+def tidied(cells: Sequence[str]) -> Sequence[str]:
+    """Tidy many cells. One look at them all shows that most need nothing."""
+    text = "|".join(cells)
+    if tidy(text) == text and " |" not in text and "| " not in text:
+        return cells
+    return list(map(tidy, cells))
+
+
+def _append(table: Table, batch: list[Row], chosen: Places, model: Row) -> None:
+    """Add rows to a table, by whole columns. None may be wider than `model`."""
+    width = len(model[1])
+    lines, columns = _transposed(batch, width)
+    firsts = tidied(columns[0])
+    if not all(firsts) or "#" in "".join(firsts):  # Else every row is data.
+        batch = _without_comments(_filled(batch))
+        lines, columns = _transposed(batch, width)
+    if any(any(tidied(cells)) for cells in columns[width:]):
+        line, cells = next(row for row in _filled(batch) if len(row[1]) > width)
+        raise InputError(
+            f"{table.path}, line {line}: there are {len(cells)} cells, but line "
+            f"{model[0]} has {width}; quote any cell that contains {table.delimiter!r}."
+        )
+    table.lines.extend(lines)
+    for cells, place in zip(table.columns, chosen, strict=True):
+        if place is not None:
+            cells.extend(tidied(columns[place]))
+
+
+def _transposed(
+    batch: list[Row], width: int
+) -> tuple[Sequence[int], list[Sequence[str]]]:
+    """Return the lines of some rows, and at least `width` columns of their cells."""
+    lines, rows = zip(*batch, strict=True) if batch else ((), ())
+    columns: list[Sequence[str]] = list(zip_longest(*rows, fillvalue=""))
+    return lines, columns + [[""] * len(lines)] * (width - len(columns))
 
 
 def _fit(text: str, delimiter: str, width: int) -> tuple[int, int]:
@@ -196,7 +206,7 @@ def _split_header(
     for index, (_, cells) in enumerate(rows[:_SAMPLE]):
         if _names_columns(cells, wanted):
             return rows[index], _without_comments(rows[index + 1 :])
-        if len(cells) == len(wanted) and _is_number(cells[-1]):
+        if len(cells) == len(wanted) and is_number(cells[-1]):
             break  # This is data, which must not be lost as a title.
     rows = _without_comments(rows)
     for index, (_, cells) in enumerate(rows[:_SAMPLE]):
@@ -205,7 +215,7 @@ def _split_header(
             continue
         # A first row with a mistyped number must be refused, not lost as a header.
         below = rows[index + 1 :]
-        numeric = any(map(_is_number, filled)) or cells[-1][0].isdigit()
+        numeric = any(map(is_number, filled)) or cells[-1][0].isdigit()
         if numeric or any(filled & {*row} for _, row in below):
             return None, rows[index:]
         if len(cells) >= len(wanted):
@@ -216,52 +226,35 @@ def _split_header(
 def _names_columns(cells: list[str], wanted: Sequence[Column]) -> bool:
     """Tell whether a row is surely the header."""
     named = [column for column in wanted if column.matches(cells)]
-    if any(map(_is_number, cells)):  # "start,end,5" is an edge.
+    if any(map(is_number, cells)):  # "start,end,5" is an edge.
         return any(column.name is not None for column in named) and len(named) > 2
     return len(named) >= 2
 
 
-def _without_comments(rows: list[Row]) -> list[Row]:
+def _without_comments(rows: Iterable[Row]) -> list[Row]:
     """Drop the rows that start with # and hold no number: "#1" may be a name."""
     return [
         (line, cells)
         for line, cells in rows
-        if not cells[0].startswith("#") or any(map(_is_number, cells))
+        if not cells[0].startswith("#") or any(map(is_number, cells))
     ]
 
 
-def _in_order(rows: list[Row], wanted: Sequence[Column], name: str) -> list[int]:
+def _in_order(
+    rows: list[Row], width: int, wanted: Sequence[Column], name: str
+) -> Places:
     """Return the columns of a table without a header."""
     for column in wanted:
         if column.name is not None:
             raise InputError(
                 f"{name} has no header, so no column {brief(column.name)}."
             )
-    width = len(rows[0][1])
-    used = [index for index in range(width) if any(row[index] for _, row in rows)]
-    if len(used) != len(wanted):
+    needed = [column.role for column in wanted if not column.optional]
+    columns = _transposed(rows, width)[1]
+    used = [place for place in range(width) if any(columns[place])]
+    if len(used) != len(needed):
         raise InputError(
             f"{name} has {count(len(used), 'column')} and no header; it needs "
-            f"{len(wanted)} ({', '.join(column.role for column in wanted)}), "
-            "or a header that names them."
+            f"{len(needed)} ({', '.join(needed)}), or a header that names them."
         )
-    return used
-
-
-def _is_number(cell: str) -> bool:
-    return bool(_DECIMAL_POINT.fullmatch(cell) or _DECIMAL_COMMA.fullmatch(cell))
-
-
-def _number(cell: str, pattern: re.Pattern[str]) -> Cost:
-    """Return the number in `cell`, or None. One without a decimal mark is an int."""
-    if cell.isdecimal() and len(cell) < 20:  # The usual case, and much quicker.
-        return int(cell)
-    if not (match := pattern.fullmatch(cell)):
-        return None
-    whole, fraction, exponent, infinity = match.groups()
-    if infinity:
-        return float(infinity)
-    whole = whole.translate(_GROUPING)
-    if fraction is None and exponent is None:
-        return int(whole)
-    return float(f"{whole}.{fraction or 0}{exponent or ''}")
+    return [None if column.optional else used.pop(0) for column in wanted]

@@ -25,17 +25,31 @@ _TARGETS = _end_names("to", "target", "dst", "dest", "destination", "end", "v")
 _LENGTHS = ("distance", "dist", "length", "km", "miles", "metres", "meters")
 _TIMES = ("time", "traveltime", "duration", "seconds", "minutes", "hours")
 _WEIGHTS = ("weight", "cost", *_LENGTHS, *_TIMES)
-_NODES = ("node", "nodeid", "id", "name", "city", "town", "state", "place", "vertex")
+_PLACES = ("city", "town", "state", "place")
+NODE_NAMES = ("nodeid", "node", "id", "osmid", "vertex", "name", *_PLACES)
 _ESTIMATES = ("estimate", "heuristic", "h", *_WEIGHTS)
+_LABELS = ("id", "edgeid", "osmid", "key", "index", "name", "label", "note", "type")
+
+
+def weight_column(name: Hashable) -> Column:
+    """Describe the column of costs, by the name that the user gave, if any."""
+    return Column("weight", _WEIGHTS, name, _option("weight"), unlike=_LABELS)
 
 
 def edge_columns(source: Hashable, target: Hashable, weight: Hashable) -> list[Column]:
     """Describe the three columns of an edge list, by any names that the user gave."""
-    return [
-        Column("source", _SOURCES, source),
-        Column("target", _TARGETS, target),
-        Column("weight", _WEIGHTS, weight),
+    ends = [
+        Column(role, usual, name, _option(role), unlike=_WEIGHTS, partner=partner)
+        for role, usual, name, partner in (
+            ("source", _SOURCES, source, "target"),
+            ("target", _TARGETS, target, "source"),
+        )
     ]
+    return [*ends, weight_column(weight)]
+
+
+def _option(role: str) -> str:
+    return f"{role}= (--{role}-column)"
 
 
 def read_edges(path: FilePath, columns: list[Column]) -> Iterator[Edge]:
@@ -51,7 +65,9 @@ def read_edges(path: FilePath, columns: list[Column]) -> Iterator[Edge]:
 
 def read_estimates(path: FilePath) -> dict[str, Cost]:
     """Return the estimates in a CSV file of nodes and numbers."""
-    table = read_table(path, [Column("node", _NODES), Column("estimate", _ESTIMATES)])
+    table = read_table(
+        path, [Column("node", NODE_NAMES), Column("estimate", _ESTIMATES)]
+    )
     estimates: dict[str, Cost] = {}
     for row, h in enumerate(table.numbers(1)):
         node = table.columns[0][row]
@@ -94,7 +110,7 @@ def _frame_rows(frame: Any, columns: list[Column]) -> Iterator[Any]:
     header = list(frame.columns)
     chosen = choose_columns(header, columns, "The data frame")
     # Column by column, since a row of a frame turns integer ids into floats.
-    return zip(*(frame[header[index]] for index in chosen), strict=True)
+    return zip(*(frame[header[index or 0]] for index in chosen), strict=True)
 
 
 def _checked_edge(edge: Any) -> Edge:

@@ -1,0 +1,153 @@
+"""Edges in rows: CSV files, data frames and tuples."""
+
+import unicodedata
+import warnings
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from estrella.core.columns import Column, frame_columns
+from estrella.core.errors import InputError, brief
+from estrella.core.table import FilePath, read_table
+from estrella.graph.edgelist import EdgeList
+from estrella.graph.edges import Node, edge_columns
+from estrella.graph.readers.arrays import (
+    cost_array,
+    cost_of_edge,
+    first,
+    numbered,
+    orient,
+)
+from estrella.graph.readers.coordinates import locate
+
+_DIRECTION_COLUMNS = [
+    Column(
+        "direction", ("directed", "isdirected", "oneway", "isoneway"), optional=True
+    ),
+    Column("link id", ("linkid",), optional=True),
+    Column("GMNS direction", ("dirflag",), optional=True),
+]
+_WAYS = {
+    **dict.fromkeys(("1", "1.0", "true", "t", "yes", "y"), 1),
+    **dict.fromkeys(("0", "0.0", "false", "f", "no", "n"), 0),
+    **dict.fromkeys(("-1", "-1.0"), -1),
+}
+"""One-way, two-way, or one-way against the edge, as OpenStreetMap has it."""
+_BLANKS = ("", "nan", "none", "null", "na", "<na>")
+
+
+def read_csv(
+    path: FilePath,
+    directed: bool | None,
+    source: str | None,
+    target: str | None,
+    weight: str | None,
+) -> EdgeList:
+    """Read a delimited file, whose nodes are strings."""
+    table = read_table(path, edge_columns(source, target, weight) + _DIRECTION_COLUMNS)
+    sources, targets, _, *directions = table.columns
+    costs = cost_array(table.numbers(2), lambda row: f"{table.where(row)}: the cost")
+    nodes, tails, heads = numbered(sources, targets)
+    _warn_of_lookalikes(nodes, table.path)
+    edges = EdgeList(nodes, tails, heads, costs, directed)
+    return _oriented(edges, directions, table.where)
+
+
+def from_edges(
+    edges: Any,
+    *,
+    directed: bool | None = None,
+    source: Hashable = None,
+    target: Hashable = None,
+    weight: Hashable = None,
+    coordinates: Any = None,
+    geographic: bool | None = None,
+) -> EdgeList:
+    """Take the edges in a data frame, an array or an iterable of tuples."""
+    wanted = edge_columns(source, target, weight)
+    if hasattr(edges, "columns"):
+        _, columns = frame_columns(edges, wanted + _DIRECTION_COLUMNS)
+    else:
+        columns = [*_tuple_columns(edges, wanted), [], [], []]
+    sources, targets, values, *directions = columns
+    nodes, tails, heads = numbered(sources, targets)
+    missing = np.fromiter(map(_is_missing, nodes), bool)
+    if (row := first(missing[tails] | missing[heads])) is not None:
+        edge = sources[row], targets[row], values[row]
+        raise InputError(f"The edge {brief(edge)} lacks a node.")
+    costs = cost_array(values, lambda row: cost_of_edge(sources[row], targets[row]))
+    listed = EdgeList(nodes, tails, heads, costs, directed)
+    listed = _oriented(listed, directions, lambda row: f"The data frame, row {row}")
+    return locate(listed, coordinates, geographic)
+
+
+def _tuple_columns(edges: Any, wanted: list[Column]) -> list[list[Any]]:
+    if isinstance(edges, str | bytes | Mapping) or not isinstance(edges, Iterable):
+        raise InputError(
+            "Edges are (source, target, cost) tuples or a data frame, "
+            f"not {brief(edges)}; Graph.read opens a file."
+        )
+    for column in wanted:
+        if column.name is not None:
+            raise InputError(f"{column.role}= names a column, and tuples have none.")
+    sources, targets, costs = [], [], []
+    for edge in edges:
+        if type(edge) is not tuple and hasattr(edge, "tolist"):
+            edge = edge.tolist()
+        if not isinstance(edge, (tuple, list)) or len(edge) != 3:
+            raise InputError(f"An edge is (source, target, cost), not {brief(edge)}.")
+        sources.append(edge[0])
+        targets.append(edge[1])
+        costs.append(edge[2])
+    return [sources, targets, costs]
+
+
+def _oriented(
+    edges: EdgeList, columns: Sequence[list[Any]], where: Callable[[int], str]
+) -> EdgeList:
+    """Give each edge the direction in its row, unless the caller has given one."""
+    cells, link_ids, flags = columns
+    # A GMNS link is one-way unless marked, and agencies leave the column empty.
+    gmns = bool(link_ids and (cells or flags))
+    if edges.directed is not None or not (cells or gmns):
+        return edges
+    known = _WAYS | dict.fromkeys(_BLANKS, int(gmns))
+    words = list(map(str, cells)) or [""] * len(link_ids)
+    meanings = {word: known.get(word.strip().lower()) for word in dict.fromkeys(words)}
+    if unclear := [word for word, way in meanings.items() if way is None]:
+        word = unclear[0]
+        raise InputError(
+            f"{where(words.index(word))}: {brief(word)} does not say whether the edge "
+            "is one-way; write true or false, or give directed= (--directed)."
+        )
+    ways = np.fromiter(map(meanings.__getitem__, words), np.int8)
+    back = ways < 0
+    edges.tails[back], edges.heads[back] = edges.heads[back], edges.tails[back]
+    return orient(edges, ways != 0, must_agree=not gmns)
+
+
+def _warn_of_lookalikes(names: list[str], path: str) -> None:
+    """Warn of a name typed in two ways, which silently cuts the routes through it."""
+    text = "\n".join(names)
+    plain = unicodedata.normalize("NFKC", text).casefold()
+    if plain == text and "." not in text and "\0" not in text:
+        return
+    seen: dict[str, str] = {}
+    for name, spelling in zip(names, plain.split("\n"), strict=True):
+        # Short names are labels, among which "a" and "A" may well differ.
+        if (
+            len(name) > 3
+            and (other := seen.setdefault(spelling.strip(".\0"), name)) != name
+        ):
+            message = f"{path} has {other!r} and {name!r}, which are two nodes."
+            warnings.warn(message, stacklevel=5)
+            return
+
+
+def _is_missing(node: Node) -> bool:
+    """Tell whether `node` is a frame's empty cell, which does not equal itself."""
+    try:
+        return bool(node != node)
+    except TypeError:  # pandas.NA is neither equal nor unequal.
+        return True
