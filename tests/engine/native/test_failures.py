@@ -17,6 +17,7 @@ TABLE = np.zeros(3, int)
 FLAGS = np.zeros(3, bool)
 WALLS = {1, 2}
 ITEMS = [SimpleNamespace(weight=1)]
+HUGE = [np.uint64(2**63)]
 calls = 0
 
 
@@ -35,6 +36,11 @@ def counts(n):
 
 def writes(n):
     TABLE[n] = 1
+
+
+def truncates(n):
+    row = np.arange(n)
+    row += 0.5
 
 
 def catches(n):
@@ -72,9 +78,12 @@ def nests(n):
         (lambda n: random.random(), ["random()"]),
         (lambda n: Fraction(n, 2), ["Fraction()"]),
         (lambda n: (FLAGS + FLAGS)[0], ["ndarray", "loop"]),
+        (lambda n: np.zeros(n, "nonsense"), ["cannot be compiled", "nonsense"]),
+        (lambda n: HUGE[n], ["64 bits"]),
+        (truncates, ["+=", "float"]),
         (lambda n: np.median(TABLE), ["median()"]),
         (lambda n: np.identity(n), ["identity()"]),
-        (lambda n: TABLE.cumsum(), [".cumsum()"]),
+        (lambda n: TABLE.cumprod(), [".cumprod()"]),
         (lambda n: TABLE[1:].fill(n), ["read-only"]),
         (lambda n: WALLS.add(n), ["read-only"]),
         (lambda n: sum(item.weight for item in ITEMS), ["an object"]),

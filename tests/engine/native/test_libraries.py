@@ -16,6 +16,8 @@ from tests.engine.native.calling import Called
 
 TARGETS = {1, 3, 4}
 NAMES = {0: "a", 1: "B", 2: "7", 3: "#", 4: "aB", 5: ""}
+ROWS = [[1, 2], [3]]
+MAZE = np.array([["#", ".", "#"], ["", "#", "é"]])
 REALS = np.random.default_rng(0).random((6, 300))
 COUNTS = np.random.default_rng(1).integers(-9, 9, (6, 6))
 CUBE = np.arange(216, dtype=np.int32).reshape(6, 6, 6)
@@ -38,6 +40,25 @@ def stars(s):
     yield CELLS[first].max
 
 
+def backwards(s):
+    return [*backwards(s[1:]), s[0]] if s else []
+
+
+def copies(s):
+    rows, items = [row[:] for row in ROWS], backwards(s)
+    rows[s[0] % 2][0] = s[1] / 2
+    items.append(0.5)
+    yield rows[0][0] + rows[1][0] + sum(items)
+    items.clear()
+    least = math.inf
+    for x in s:
+        least = min(least, x)
+    yield s[least] + len(items) + len({"name": "action", "number": least})
+    yield MAZE[s[0] % 2, s[1] % 3] == "#"
+    yield len(MAZE[1][s[1] % 3])
+    yield "abca".count(chr(97 + s[0])) + "xab".find(NAMES[s[1]])
+
+
 def sets(s):
     seen = set()
     for x in s:
@@ -53,7 +74,7 @@ def sets(s):
     yield (seen >= TARGETS) + 2 * (other < seen) + 4 * TARGETS.isdisjoint(s[:2])
     other |= {7, 8, 9}
     other.remove(0)
-    yield sorted(other)[1] + len({(x, y) for x, y in zip(s, s[1:], strict=False)})
+    yield sorted(other)[1] + len({(x, y) for x, y in zip(s, s[2:], strict=False)})
 
 
 def dictionaries(s):
@@ -77,6 +98,8 @@ def standard_library(s):
     for ways in (
         [sum(w) * w[0] for w in itertools.combinations(s, s[0] + 1)],
         [w[0] - w[-1] for w in itertools.permutations(s[: s[1] % 4 + 1])],
+        [w[0] - 2 * w[2] for w in itertools.product(s[:2], repeat=3)],
+        list(itertools.chain(s, range(2))),
     ):
         yield sum(i * x for i, x in enumerate(ways))
     yield (
@@ -123,6 +146,15 @@ def reductions(s):
     yield CUBE[s[0], ::-2, s[1]].sum() + CUBE[s[0], s[1]][s[2]] + CUBE[s[:3]]
 
 
+def masks(s):
+    board = np.array(s, COUNTS.dtype).reshape(-1, 3)
+    cells = board.ravel()
+    board[board > 3] = 0
+    yield np.cumsum(cells)[4] + board[board > 1].sum() + np.int32(s[0] / 2)
+    yield sum(3 * r + c for r, c in np.argwhere(board))
+    yield np.where(cells > 1, REALS[0, :6], np.inf).min()
+
+
 def whole_arrays(s):
     row = COUNTS[s[0]]
     yield np.abs(np.array(s) - row).sum() + (COUNTS * row - 1)[s[1], s[2]] + row @ s
@@ -137,6 +169,8 @@ def whole_arrays(s):
     "values",
     [
         stars,
+        copies,
+        masks,
         sets,
         dictionaries,
         standard_library,

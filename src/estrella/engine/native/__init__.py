@@ -13,11 +13,11 @@ Lower      `lowering` writes LLVM with Python's checks; `pipeline` runs these st
 The `Op`s are mostly written in the same Python that they make compilable:
 
 Base       `primitives` defines `Op`, and the few that are LLVM instructions.
-Data       `arithmetic`, `containers` (tuples, lists), `tables` (sets, dictionaries)
-           and `arrays`.
+Data       `arithmetic`, `containers` (tuples, lists), `tables` (sets, dictionaries),
+           `arrays` and `broadcasting`.
 Syntax     `operators` and `access` (indexes, fields) choose among those by type.
-Calls      `standins` (built-ins), `library` (the standard library) and `numpy_calls`.
-           To support one more function, write it in one of these, with `stands_in`.
+Calls      `standins` (built-in functions), `methods`, `library` (the standard library)
+           and `numpy_calls`. To support another, write it there with `stands_in`.
 """
 
 from estrella.engine.native.functions import (

@@ -1,64 +1,57 @@
 """Indexing, unpacking and the fields of named tuples."""
 
-from functools import cache, partial
+from functools import cache
 from typing import Any
 
 from numba.core import cgutils, types
 
 from estrella.engine.native import arrays, containers, tables
-from estrella.engine.native.containers import (
-    copy,
-    part,
-    position,
-)
+from estrella.engine.native.containers import copy, part, position
 from estrella.engine.native.kinds import (
     BOOL,
     INT,
     LABEL,
+    MIXED,
     List,
+    RefusalError,
     Site,
+    common,
     family,
     is_slice,
     is_tuple,
     rank,
 )
-from estrella.engine.native.operators import OPS, append, label, mutator, writable
-from estrella.engine.native.primitives import (
-    WORD,
-    Op,
-    at,
-    itself,
-    op,
-    put,
-    view,
-)
+from estrella.engine.native.operators import append, label, mutator, writable
+from estrella.engine.native.primitives import Op, itself, model, op, put, view
 
 
 @op
 def get_item(items: Any, index: Any) -> Any:
     if family(items) is dict:
         return tables.entry
-    if rank(items) and index != INT and not is_slice(index):
+    if rank(items) and index not in (INT, MIXED) and not is_slice(index):
         return arrays.indexing(items, index)
     if family(items) in (None, set):
         return None
     if is_slice(index):
         if isinstance(items, List):
             return lambda items, which: copy(items, part(items, which))
+        if family(items) is list:
+            return lambda items, which: list(part(items, which))
         return lambda items, which: part(view(items), which)
-    return index in (INT, BOOL) and containers.element
+    return index in (INT, BOOL, MIXED) and containers.element
 
 
 def _set_item(items: Any, index: Any, item: Any) -> Any:
     if rank(items):
-        return arrays.assign_item
+        return arrays.assign_masked if rank(index) else arrays.assign_item
     if isinstance(items, List) and items.kind is dict:
         return tables.store
     if not writable(items):
         return None
     if is_slice(index):
         return containers.assign_part
-    return index == INT and (
+    return index in (INT, MIXED) and (
         lambda items, index, item: put(items, position(index, len(items)), item)
     )
 
@@ -66,6 +59,16 @@ def _set_item(items: Any, index: Any, item: Any) -> Any:
 @op
 def pop(items: Any, index: Any) -> Any:
     return tables.take if family(items) is dict else mutator(containers.pop)
+
+
+@op
+def dictionary_values(values: Any) -> Any:
+    """Let a display of unlike values through, since it may be an action."""
+    try:
+        common(*values)
+    except RefusalError:
+        return model(types.UniTuple(LABEL, len(values)))
+    return itself
 
 
 collect = Op(lambda items, _: tables.add if items.kind is set else append, takes_none=1)
@@ -87,31 +90,6 @@ def item(index: int) -> Op:
         )
 
     return Op(choose, "indexing")
-
-
-@cache
-def unpack(count: int) -> Op:
-    def emit(items: Any, low: Any, x: Any) -> Any:
-        size = low.apply(OPS[len], [items], [x])
-        low.require(
-            low.builder.icmp_signed("==", size, WORD(count)),
-            "there are too few or too many values to unpack",
-        )
-        return low.pack(
-            [low.apply(at, [items, INT], [x, WORD(i)]) for i in range(count)]
-        )
-
-    def choose(items: Any) -> Any:
-        if is_tuple(items):
-            return len(items) == count and itself
-        if not family(items) or (isinstance(items, List) and items.kind is not list):
-            return None
-        kind = at.choose(items, INT)[0]
-        return None if kind is None else types.UniTuple(kind, count), partial(
-            emit, items
-        )
-
-    return Op(choose, f"unpacking into {count} names")
 
 
 @cache

@@ -89,7 +89,7 @@ def _real_power(base: Any, exponent: Any) -> Any:
     with `x * x` and `sqrt` unless the exact result is nearly half-way between floats.
     """
     x, y = to_float(base), to_float(exponent)
-    if (y == 2 or y == 0.5) and 1e-140 < abs(x) < 1e140:  # noqa: PLR1714
+    if (y == 2 or y == 0.5) and 1e-140 < abs(x) < 1e140:
         result = x * x if y == 2 else _sqrt(x)
         lost = (
             _fma(x, x, -result) if y == 2 else _fma(-result, result, x) / (2 * result)

@@ -1,17 +1,16 @@
-"""NumPy's arrays: views, assignment and broadcasting.
+"""NumPy's arrays: making, viewing and assigning them.
 
 A new array is a list's memory, a word for each element, seen through steps and lengths.
 """
 
 import math
-import operator
 from functools import cache
 from typing import Any
 
 import numpy as np
 from numba.core import cgutils, types
 
-from estrella.engine.native.containers import part, position
+from estrella.engine.native.containers import part, position, unpack
 from estrella.engine.native.kinds import (
     BOOL,
     FLOAT,
@@ -36,6 +35,7 @@ from estrella.engine.native.primitives import (
     op,
     require,
     snapshot,
+    widened,
 )
 
 
@@ -75,7 +75,7 @@ def folded(line: Any, *shape: Any) -> Any:
 
     def emit(low: Any, x: Any, *given: Any) -> Any:
         address, steps, _ = _axes(low, x)
-        sizes = []
+        sizes: list[Any] = []
         for kind, each in zip(shape, given, strict=True):
             sizes += (
                 cgutils.unpack_tuple(low.builder, each) if is_tuple(kind) else [each]
@@ -84,8 +84,8 @@ def folded(line: Any, *shape: Any) -> Any:
             steps.insert(0, low.builder.mul(steps[0], size))
         return _pack(low, address, steps, sizes)
 
-    if rank(line) != 1 or set(lengths) != {INT}:
-        raise RefusalError("only one axis can be given a shape, written as (m, n)")
+    if set(lengths) != {INT}:
+        raise RefusalError("write a shape as a tuple of integers, such as (m, n)")
     return array_of(line.item, len(lengths), line.writable), emit
 
 
@@ -104,6 +104,24 @@ def flat(array: Any) -> Any:
     if rank(array) > 1:
         return lambda array: _line([x for row in array for x in flat(row)])
     return itself if rank(array) else lambda items: flat(new_array(items))
+
+
+@op
+def raveled(array: Any) -> Any:
+    """View all the elements as one axis, or fail if they are not evenly spaced."""
+
+    def emit(low: Any, x: Any) -> Any:
+        address, steps, sizes = _axes(low, x)
+        step, size = steps.pop(), sizes.pop()
+        while steps:
+            even = low.builder.icmp_signed(
+                "==", steps.pop(), low.builder.mul(step, size)
+            )
+            low.require(even, "this array is not contiguous; copy() it first")
+            size = low.builder.mul(size, sizes.pop())
+        return low.pack([address, step, size])
+
+    return rank(array) and (array_of(dtype_of(array), 1, array.writable), emit)
 
 
 def _stacked(items: Any) -> Any:
@@ -160,28 +178,28 @@ def _key(array: Any, index: Any) -> Any:
     """Return an index as a tuple whose length is known."""
     if is_slice(index) or family(index) is not tuple:
         return lambda array, index: (index,)
-    if is_tuple(index):
-        return lambda array, index: index
-    kind = types.UniTuple(index.item, rank(array))
+    return _second(itself if is_tuple(index) else unpack(rank(array)))
 
-    def emit(low: Any, _: Any, x: Any) -> Any:
-        size = low.builder.extract_value(x, 2)
-        full = low.builder.icmp_signed("==", size, WORD(len(kind)))
-        low.require(full, "an array needs one index for each dimension")
-        return low.pack(
-            [low.apply(at, [index, INT], [x, WORD(i)]) for i in range(len(kind))]
-        )
 
-    return kind, emit
+@cache
+def _second(function: Any) -> Any:
+    return lambda _, x: function(x)
 
 
 def _masked(array: Any, mask: Any) -> Any:
     return new_array([x for x, keep in zip(array, mask, strict=True) if keep])
 
 
+def _masked_flat(array: Any, mask: Any) -> Any:
+    require(array.shape == mask.shape, "two arrays' shapes do not match")
+    return _masked(flat(array), flat(mask))
+
+
 def indexing(array: Any, index: Any) -> Any:
     """Return how to read `array[index]`, for more than one integer or slice."""
-    if family(index) is list or rank(index) == 1:
+    if rank(index) > 1:
+        return rank(index) == rank(array) and dtype_of(index) == BOOL and _masked_flat
+    if family(index) is list or rank(index):
         if index.item is types.undefined:
             return None, None
         if index.item == BOOL:
@@ -196,7 +214,7 @@ def indexing(array: Any, index: Any) -> Any:
 def _store(line: Any, index: Any, number: Any) -> Any:
     """Write an element, converted as NumPy would."""
     dtype = line.item
-    wide = {types.Integer: INT, types.Float: FLOAT}.get(type(dtype), BOOL)
+    wide = widened(dtype)
     if number != wide:
         return _converting({INT: int, FLOAT: float, BOOL: bool}[wide])
 
@@ -249,8 +267,7 @@ def _depth(kind: Any) -> int:
     return 1 + max(map(_depth, kind if is_tuple(kind) else [kind.item]), default=0)
 
 
-@op
-def assign(array: Any, value: Any) -> Any:
+def _assign(array: Any, value: Any) -> Any:
     """Do `array[...] = value`."""
     if rank(array) and not array.writable:
         raise RefusalError(READ_ONLY)
@@ -259,70 +276,24 @@ def assign(array: Any, value: Any) -> Any:
     )
 
 
+assign: Op = Op(_assign, "filling")
+
+
+def assign_masked(array: Any, mask: Any, value: Any) -> None:
+    require(array.shape == mask.shape, "two arrays' shapes do not match")
+    line = raveled(array)
+    for i, chosen in enumerate(list(_mask(flat(mask), value))):
+        if chosen:
+            line[i] = value
+
+
+_mask = Op(
+    lambda mask, value: (
+        mask.item == BOOL and value in NUMBERS and (lambda mask, _: mask)
+    ),
+    "assigning, except of one number by a mask,",
+)
+
+
 def assign_item(array: Any, index: Any, value: Any) -> None:
     assign(_selection(array, _key(array, index)), value)
-
-
-@cache
-def mapped(function: Any) -> Op:
-    """Return `function` of a number, applied to each element of an array."""
-    ways = lambda x: function(x), lambda items: new_array([each(x) for x in items])
-    each = Op(lambda x: ways[bool(family(x))], "this function")
-    return each
-
-
-@cache
-def paired(function: Any) -> Op:
-    """Return `function` of two numbers, broadcast over arrays and sequences."""
-
-    def alike(a: Any, b: Any) -> Any:
-        m, n = len(a), len(b)
-        require(m == n or m == 1 or n == 1, "two arrays' shapes do not match")
-        indexes = range(n if m == 1 else m)
-        return new_array(
-            [pair(at(a, min(i, m - 1)), at(b, min(i, n - 1))) for i in indexes]
-        )
-
-    ways = {
-        "numbers": lambda a, b: function(a, b),
-        "sequences": lambda a, b: pair(as_array(a), as_array(b)),
-        "left": lambda a, b: new_array([pair(x, b) for x in a]),
-        "right": lambda a, b: new_array([pair(a, y) for y in b]),
-    }
-
-    def choose(a: Any, b: Any) -> Any:
-        if any(family(kind) and not rank(kind) for kind in (a, b)):
-            return ways["sequences"]
-        if rank(a) == rank(b):
-            return alike if rank(a) else ways["numbers"]
-        return ways["left" if rank(a) > rank(b) else "right"]
-
-    pair = Op(choose, function.__name__)
-    return pair
-
-
-def _power(x: Any, y: Any) -> Any:
-    return x * x if y == 2 else x**y
-
-
-@cache
-def _updating(function: Any) -> Any:
-    def update(a: Any, b: Any) -> Any:
-        assign(a, function(a, b))
-        return a
-
-    return update
-
-
-def arithmetic(function: Any, in_place: bool, a: Any, b: Any) -> Any:
-    """Return how to apply an operator when one side is an array."""
-    logical = function in (operator.and_, operator.or_, operator.xor)
-    if dtype_of(a) == dtype_of(b) == BOOL and not logical:
-        return None  # NumPy's sum of two of these is not Python's.
-    if in_place and rank(a):
-        return _updating(function)
-    if function is operator.matmul:
-        return lambda a, b: np.dot(a, b)
-    return not (in_place and family(a)) and paired(
-        _power if function is operator.pow else function
-    )

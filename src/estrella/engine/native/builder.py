@@ -10,7 +10,7 @@ from typing import Any
 
 from numba.core import ir
 
-from estrella.engine.native import access, operators, outside, primitives
+from estrella.engine.native import access, containers, operators, outside, primitives
 from estrella.engine.native.frontend import prune
 from estrella.engine.native.kinds import RefusalError, Site
 from estrella.engine.native.primitives import Op
@@ -145,7 +145,7 @@ class Builder:
         if type(self.value(variable)) is tuple:
             return list(map(self.constant, self.value(variable)))
         if variable.name not in self.tuples and count:
-            row = self.apply(access.unpack(count), variable)
+            row = self.apply(containers.unpack(count), variable)
             return [
                 self.apply(access.item(i), row, self.constant(i)) for i in range(count)
             ]

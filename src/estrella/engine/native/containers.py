@@ -1,5 +1,6 @@
 """Memory, tuples and lists, written in the Python that can be compiled."""
 
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -12,8 +13,11 @@ from estrella.engine.native.kinds import (
     List,
     View,
     common,
+    family,
+    is_tuple,
 )
 from estrella.engine.native.primitives import (
+    WORD,
     Op,
     arena,
     at,
@@ -142,6 +146,31 @@ def element(items: Any, index: int) -> Any:
     return at(borrow(items), position(index, len(items)))
 
 
+@cache
+def unpack(count: int) -> Op:
+    """Return an operation that gives a sequence as a tuple of `count` items."""
+
+    def emit(items: Any, low: Any, x: Any) -> Any:
+        size = low.builder.extract_value(low.apply(parts, [items], [x]), 2)
+        fits = low.builder.icmp_signed("==", size, WORD(count))
+        low.require(fits, f"there must be exactly {count} items here")
+        return low.pack(
+            [low.apply(at, [items, INT], [x, WORD(i)]) for i in range(count)]
+        )
+
+    def choose(items: Any) -> Any:
+        if is_tuple(items):
+            return len(items) == count and itself
+        if not family(items) or (isinstance(items, List) and items.kind is not list):
+            return None
+        kind = at.choose(items, INT)[0]
+        return None if kind is None else types.UniTuple(kind, count), partial(
+            emit, items
+        )
+
+    return Op(choose, f"unpacking into {count} names")
+
+
 def _given(value: Any, default: Any) -> Any:
     if isinstance(value, types.Optional):
         return lambda value, default: default if value is None else +value
@@ -196,12 +225,6 @@ def find(items: Any, item: Any) -> int:
         if each == item:
             return index
     return -1
-
-
-def in_text(text: Any, piece: Any) -> bool:
-    return any(
-        text[i : i + len(piece)] == piece for i in range(len(text) - len(piece) + 1)
-    )
 
 
 def in_range(items: Any, item: int) -> Any:

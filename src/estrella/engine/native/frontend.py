@@ -65,13 +65,14 @@ class _Reader(interpreter.Interpreter):  # type: ignore[misc]
         self, inst: Any, keys: str, keytmps: Any, values: list[str], res: str
     ) -> None:
         items = ir.Expr.build_tuple(list(map(self.get, values)), self.loc)
-        self.store(items, f"{res}.values")
+        self.store(items, f"{res}.items")
+        self._call(access.dictionary_values, f"{res}.values", f"{res}.items")
         self._call(zip, f"{res}.pairs", keys, f"{res}.values")
         self._call(dict, res, f"{res}.pairs")
 
-    def op_MAP_ADD(
+    def op_MAP_ADD(  # noqa: N802
         self, inst: Any, target: str, key: str, value: str, **_: str
-    ) -> None:  # noqa: N802
+    ) -> None:
         self.current_block.append(
             ir.SetItem(*map(self.get, (target, key, value)), self.loc)
         )

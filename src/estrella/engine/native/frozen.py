@@ -6,6 +6,7 @@ nested data costs few steps of Python.
 
 from contextlib import suppress
 from itertools import chain
+from numbers import Integral
 from operator import itemgetter
 from typing import Any
 
@@ -15,6 +16,7 @@ from numba.core import types
 
 from estrella.engine.native.kinds import (
     BOOL,
+    CHARACTER,
     FLOAT,
     INT,
     LABEL,
@@ -52,6 +54,8 @@ def type_of(value: Any) -> Any:
     if isinstance(value, str):
         return TEXT
     if isinstance(value, np.ndarray):
+        if value.dtype == "U1" and value.ndim:
+            return array_of(CHARACTER, value.ndim, False)
         return array_of(number_type(value.dtype, value.ndim), value.ndim, False)
     if isinstance(value, tuple):
         return _tuple_type(value)
@@ -88,11 +92,11 @@ def _item_type(containers: Any) -> Any:
     if classes == {list}:
         distinct = dict(zip(map(id, items), items, strict=True))
         return View(list, _item_type(distinct.values()))
-    if classes == {tuple} and len(sizes := set(map(len, items))) == 1:
-        if (size := sizes.pop()) <= _SHORT:
-            fields = [_item_type([_column(items, i)]) for i in range(size)]
-            if set(fields) <= set(NUMBERS):
-                return types.BaseTuple.from_types(fields)
+    sizes = set(map(len, items)) if classes == {tuple} else set()
+    if len(sizes) == 1 and max(sizes) <= _SHORT:
+        fields = [_item_type([_column(items, i)]) for i in range(max(sizes))]
+        if set(fields) <= set(NUMBERS):
+            return types.BaseTuple.from_types(fields)
     return common(*dict.fromkeys(map(type_of, items)))
 
 
@@ -199,12 +203,9 @@ def _numbers(values: list[Any], kind: Any) -> Any:
     except OverflowError:
         raise RefusalError(_TOO_LARGE) from None
     if kind == MIXED:
-        for i in np.flatnonzero((abs(array) >= 2**53) & np.isfinite(array)):
-            if (
-                not isinstance(values[i], float | np.floating)
-                and abs(values[i]) > 2**53
-            ):
-                raise RefusalError(TOO_PRECISE)
+        large = (values[i] for i in np.flatnonzero(np.abs(array) >= 2**53))
+        if any(isinstance(x, Integral) and abs(int(x)) > 2**53 for x in large):
+            raise RefusalError(TOO_PRECISE)
     return array
 
 

@@ -12,7 +12,6 @@ from typing import Any
 
 from numba.core import ir
 from numba.core.compiler_lock import global_compiler_lock
-from numba.core.errors import NumbaError
 
 from estrella.core.costs import State
 from estrella.core.errors import CompileError, brief
@@ -24,10 +23,10 @@ from estrella.core.problem import (
     no_goal,
     no_heuristic,
 )
-from estrella.engine.native import entries, library, numpy_calls  # noqa: F401
+from estrella.engine.native import entries, library, methods, numpy_calls  # noqa: F401
 from estrella.engine.native.builder import place_of
 from estrella.engine.native.entries import FULL, Form
-from estrella.engine.native.kinds import INT, RefusalError
+from estrella.engine.native.kinds import CANNOT_COMPILE, INT, UNFORESEEN, RefusalError
 from estrella.engine.native.outside import Bound, Reads, unwrapped
 from estrella.engine.native.pipeline import NOWHERE, Unit
 
@@ -106,9 +105,8 @@ def compile_functions(problem: Problem, *, heuristic: bool) -> NativeFunctions:
             native = _compile(unit, Form(*shape), functions)
         except RefusalError as error:
             raise _error(error.place, error.advice) from None
-        except (NumbaError, TypeError, ValueError):
-            advice = "this cannot be compiled; write it with numbers, tuples and loops"
-            raise _error(place_of(unit.current), advice) from None
+        except UNFORESEEN:
+            raise _error(place_of(unit.current), CANNOT_COMPILE) from None
         _compiled.append((log, native))
         return native
 

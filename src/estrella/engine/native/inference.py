@@ -3,20 +3,10 @@
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from numba.core import (
-    errors,
-    ir,
-    typeinfer,
-    types,
-)
+from numba.core import errors, ir, typeinfer, types
 
 from estrella.engine.native.builder import place_of
-from estrella.engine.native.kinds import (
-    INT,
-    List,
-    RefusalError,
-    Typing,
-)
+from estrella.engine.native.kinds import INT, List, RefusalError, Typing
 
 if TYPE_CHECKING:
     from estrella.engine.native.pipeline import Function, Unit

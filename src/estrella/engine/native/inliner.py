@@ -8,6 +8,7 @@ import inspect
 from types import CodeType, FunctionType
 from typing import Any
 
+import numpy as np
 from numba.core import ir
 
 from estrella.engine.native import access, outside, primitives, standins
@@ -21,7 +22,7 @@ from estrella.engine.native.builder import (
     named_defaults,
     place_of,
 )
-from estrella.engine.native.kinds import RefusalError
+from estrella.engine.native.kinds import CANNOT_COMPILE, UNFORESEEN, RefusalError
 from estrella.engine.native.outside import ABSENT, Bound, Reads
 from estrella.engine.native.primitives import Op, Static
 from estrella.engine.native.translation import Translation
@@ -44,6 +45,8 @@ class Inliner(Builder):
         except RefusalError as error:
             error.place = error.place or place_of(self.loc)
             raise
+        except UNFORESEEN:
+            raise RefusalError(CANNOT_COMPILE, place_of(self.loc)) from None
         self.finish()
 
     def copy(self, source: Any, target: Any, only: bool) -> None:
@@ -53,6 +56,8 @@ class Inliner(Builder):
 
     def attribute(self, holder: Any, name: str) -> Any:
         value = self.value(holder)
+        if isinstance(value, np.ndarray) and name == "dtype":
+            return self.constant(value.dtype)
         if value is UNKNOWN or outside.is_data(value):
             result = self.apply(access.field(name, name in standins.METHODS), holder)
             self.methods[result.name] = name
@@ -214,5 +219,5 @@ def _bind(
 
 
 def _mismatch(function: str) -> RefusalError:
-    name = function.lstrip("_")
-    return RefusalError(f"{name}() cannot take these arguments; call it more simply")
+    name = "this function" if function[0] in "_<" else f"{function}()"
+    return RefusalError(f"{name} cannot take these arguments; call it more simply")

@@ -10,6 +10,15 @@ from numba.core import errors, types, typing
 from numba.core.datamodel import models, register_default
 
 INT, FLOAT, BOOL, NONE = types.int64, types.float64, types.boolean, types.none
+UNFORESEEN = (
+    errors.NumbaError,
+    TypeError,
+    ValueError,
+    LookupError,
+    AttributeError,
+    RecursionError,
+)
+CANNOT_COMPILE = "this cannot be compiled; write it with numbers, tuples and loops"
 READ_ONLY = (
     "tuples, and all that is defined outside the function, are read-only; "
     "change a copy, or keep it in the state"
@@ -124,6 +133,8 @@ NUMBERS = (BOOL, INT, *REALS)
 LABEL = Label("action")
 BINARY = Digits("bin()")
 TEXT = View(str, types.uint32)
+CHARACTER = types.UnicodeCharSeq(1)
+"""What an array of single characters holds."""
 
 
 class _Words(models.UniTupleModel):  # type: ignore[misc]

@@ -1,4 +1,4 @@
-"""Stand-ins for sets, dictionaries, text and parts of the standard library."""
+"""Stand-ins for `set`, `dict` and parts of the standard library."""
 
 import heapq
 import itertools
@@ -8,34 +8,18 @@ from collections.abc import Iterator
 from typing import Any
 
 from estrella.engine.native import tables
-from estrella.engine.native.containers import codes
-from estrella.engine.native.kinds import TEXT, family
-from estrella.engine.native.operators import label
+from estrella.engine.native.kinds import family
 from estrella.engine.native.outside import ABSENT
-from estrella.engine.native.primitives import (
-    Op,
-    Static,
-    integer,
-    itself,
-    require,
-    snapshot,
-)
-from estrella.engine.native.standins import METHODS, is_iterator, stands_in, unordered
+from estrella.engine.native.primitives import Op, Static, integer, itself, require
+from estrella.engine.native.standins import is_iterator, stands_in, unordered
 
 _is_two = Static(lambda r: r == 2)
 _entries = Op(lambda x: tables.pairs if family(x) is dict else itself)
-_as_text = snapshot(TEXT)
 # The halves of a heap's operations that `heapq` keeps in Python.
 _sift_down, _sift_up = vars(heapq)["_siftdown"], vars(heapq)["_siftup"]
 
 
-@stands_in("update")
-def _update(target: Any, items: Any) -> None:
-    for item in unordered(items):
-        tables.add(target, item)
-
-
-@stands_in(set, frozenset)
+@stands_in(set)
 def _set(items: Any = ()) -> Any:
     return {item for item in unordered(items)}  # noqa: C416
 
@@ -44,13 +28,6 @@ def _set(items: Any = ()) -> Any:
 def _dict(items: Any = ()) -> Any:
     pairs = items if is_iterator(items) else _entries(items)
     return {key: value for key, value in pairs}  # noqa: C416
-
-
-@stands_in("setdefault")
-def _set_default(table: Any, key: Any, default: Any) -> Any:
-    if key not in table:
-        table[key] = default
-    return table[key]
 
 
 @stands_in(heapq.heappush)
@@ -103,14 +80,28 @@ def _repeat(item: Any) -> Iterator[Any]:
         yield item
 
 
+@stands_in(itertools.chain)
+def _chain(a: Any, b: Any) -> Iterator[Any]:
+    yield from a
+    yield from b
+
+
+def _words(pool: Any, length: int) -> Iterator[Any]:
+    size = len(pool)
+    for n in range(size**length):
+        yield tuple(pool[n // size**i % size] for i in range(length - 1, -1, -1))
+
+
 @stands_in(itertools.product)
 def _product(a: Any, b: Any = ABSENT, *, repeat: int = 1) -> Iterator[Any]:
-    require(
-        repeat == (2 if b is ABSENT else 1), "product() gives only pairs; nest loops"
-    )
-    a = tuple(a)
-    columns = a if b is ABSENT else tuple(b)
-    return ((x, y) for x in a for y in columns)
+    rows = tuple(a)
+    if b is not ABSENT:
+        require(repeat == 1, "product() repeats only one sequence; nest loops")
+        columns = tuple(b)
+        return ((x, y) for x in rows for y in columns)
+    if _is_two(repeat):
+        return ((x, y) for x in rows for y in rows)
+    return _words(rows, repeat)
 
 
 def _selections(size: int, r: int, ascending: bool) -> Iterator[list[int]]:
@@ -157,38 +148,4 @@ def _pairwise(items: Any) -> Iterator[Any]:
     return zip(pool, pool[1:], strict=False)  # noqa: RUF007
 
 
-def _ascii(text: Any) -> Iterator[int]:
-    for code in codes(text):
-        require(code < 128, "this method takes only ASCII; test `in` a string instead")
-        yield code
-
-
-def _count(text: Any, first: str, last: str) -> int:
-    return sum(ord(first) <= code <= ord(last) for code in _ascii(text))
-
-
-def _recased(text: Any, first: str, shift: int) -> Any:
-    return _as_text([c + shift * (0 <= c - ord(first) < 26) for c in _ascii(text)])
-
-
-def _of_text(function: Any, otherwise: Any = None) -> Op:
-    return Op(lambda text: function if text == TEXT else otherwise, "this method")
-
-
 stands_in(deque)(lambda items=(): list(items))
-METHODS |= {
-    "popleft": lambda items: items.pop(0),
-    "appendleft": lambda items, item: items.insert(0, item),
-    "add": tables.add,
-    "discard": tables.discard,
-    "issubset": lambda items, other: items <= set(other),
-    "isdisjoint": lambda items, other: not any(x in items for x in unordered(other)),
-    "isdigit": _of_text(lambda t: _count(t, "0", "9") == len(t) > 0),
-    "isalpha": _of_text(
-        lambda t: _count(t, "a", "z") + _count(t, "A", "Z") == len(t) > 0
-    ),
-    "islower": _of_text(lambda t: _count(t, "a", "z") > 0 == _count(t, "A", "Z")),
-    "isupper": _of_text(lambda t: _count(t, "A", "Z") > 0 == _count(t, "a", "z")),
-    "lower": _of_text(lambda t: _recased(t, "A", 32), label),
-    "upper": _of_text(lambda t: _recased(t, "a", -32), label),
-}

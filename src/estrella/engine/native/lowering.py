@@ -3,12 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from llvmlite import ir as llvm
-from numba.core import (
-    cgutils,
-    ir,
-    lowering,
-    types,
-)
+from numba.core import cgutils, ir, lowering, types
 
 from estrella.engine.native import containers
 from estrella.engine.native.arithmetic import is_whole

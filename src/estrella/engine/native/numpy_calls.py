@@ -4,6 +4,7 @@ import math
 import operator
 from typing import Any
 
+import numba
 import numpy as np
 
 from estrella.engine.native.arrays import (
@@ -11,16 +12,18 @@ from estrella.engine.native.arrays import (
     assign,
     flat,
     folded,
-    mapped,
     new_array,
-    paired,
+    raveled,
 )
+from estrella.engine.native.broadcasting import mapped, paired
+from estrella.engine.native.builder import UNKNOWN
 from estrella.engine.native.containers import allocate
 from estrella.engine.native.frozen import number_type
 from estrella.engine.native.kinds import (
     FLOAT,
     MIXED,
     REALS,
+    RefusalError,
     array_of,
     dtype_of,
     family,
@@ -34,14 +37,24 @@ from estrella.engine.native.primitives import (
     c_function,
     itself,
     model,
+    op,
     require,
     shaped,
     widened,
 )
 from estrella.engine.native.standins import METHODS, stands_in
 
-_line_of = Static(lambda dtype: model(array_of(number_type(np.dtype(dtype)), 1, True)))
+
+@Static
+def _line_of(dtype: Any) -> Op:
+    if dtype is UNKNOWN:
+        raise RefusalError("a dtype must be named, as in dtype=np.int64")
+    dtype = dtype.name if isinstance(dtype, numba.types.Type) else dtype
+    return model(array_of(number_type(np.dtype(dtype)), 1, True))
+
+
 _line_like = Op(lambda x: model(array_of(_element(x), 1, True)))
+_hypot = c_function("hypot", FLOAT)
 _lengths = Op(lambda shape: itself if family(shape) else lambda size: (size,))
 
 
@@ -78,13 +91,17 @@ def _array(items: Any, dtype: Any = None) -> Any:
 
 
 @stands_in("reshape")
-def _reshape(array: Any, shape: Any, columns: Any = ABSENT) -> Any:
-    shape = _lengths(shape) if columns is ABSENT else (shape, columns)
-    require(
-        min(shape) >= 0 and math.prod(shape) == array.size,
-        "give reshape() lengths that fit",
-    )
-    return folded(array, shape)
+def _reshape(array: Any, first: Any, second: Any = ABSENT) -> Any:
+    if second is ABSENT:
+        return _refolded(array, _lengths(first))
+    rows = array.size // second if first == -1 else first
+    return _refolded(array, (rows, array.size // first if second == -1 else second))
+
+
+def _refolded(array: Any, shape: Any) -> Any:
+    fits = min(shape) >= 0 and math.prod(shape) == array.size
+    require(fits, "reshape() needs lengths that fit; only reshape(m, n) takes -1")
+    return folded(raveled(array), shape)
 
 
 def _sum_of_floats(line: Any) -> Any:
@@ -138,7 +155,7 @@ def _reduction(of_line: Any) -> Any:
     return reduce
 
 
-_matrix = Op(lambda a: rank(a) == 2 and itself, "axis=, except with two axes,")
+_matrix = Op(lambda a: rank(a) == 2 and itself, "this call, except with two axes,")
 _vector = Op(lambda a: rank(a) == 1 and itself, "this call, except with one axis,")
 _least, _greatest = _first_best(operator.lt), _first_best(operator.gt)
 for _name, _of_line in {
@@ -192,12 +209,50 @@ stands_in(np.maximum)(paired(lambda a, b: b if b != b else max(a, b)))
 stands_in(np.hypot)(paired(lambda a, b: _hypot(float(a), float(b))))
 stands_in(np.arctan2)(paired(math.atan2))
 stands_in(np.clip)(lambda x, low, high: np.minimum(np.maximum(x, low), high))
-_hypot = c_function("hypot", FLOAT)
 
 
 @stands_in(np.flatnonzero)
 def _flat_nonzero(a: Any) -> Any:
     return new_array([i for i, x in enumerate(flat(a)) if x])
+
+
+_stretched = paired(lambda x, _: x)
+
+
+@stands_in(np.where)
+def _where(condition: Any, x: Any = ABSENT, y: Any = ABSENT) -> Any:
+    if x is ABSENT:
+        return np.nonzero(condition)
+    x, y = _stretched(x, condition), _stretched(y, condition)
+    require(x.shape == y.shape == condition.shape, "the condition has another shape")
+    rows = zip(flat(condition), flat(x), flat(y), strict=True)
+    return folded(new_array([a if keep else b for keep, a, b in rows]), x.shape)
+
+
+def _nonzero_cells(a: Any) -> Any:
+    places = _flat_nonzero(_matrix(a))
+    return places // a.shape[1], places % a.shape[1]
+
+
+@stands_in(np.nonzero, "nonzero")
+@op
+def _nonzero(a: Any) -> Any:
+    return _nonzero_cells if rank(a) > 1 else lambda a: (_flat_nonzero(a),)
+
+
+@stands_in(np.argwhere)
+def _argwhere(a: Any) -> Any:
+    return new_array(np.nonzero(a)).T
+
+
+@stands_in(np.cumsum, "cumsum")
+def _cumsum(a: Any) -> Any:
+    total = 0
+    return new_array([total := total + x for x in flat(a)])
+
+
+def _scalar(dtype: Any) -> Any:
+    return lambda x: at(_full(1, x, dtype), 0)
 
 
 @stands_in(np.arange)
@@ -211,7 +266,7 @@ def _array_equal(a: Any, b: Any) -> Any:
     return a.shape == b.shape and np.all(a == b)
 
 
-_dot = Op(
+_dot: Op = Op(
     lambda a, b: (
         (lambda a, b: new_array([_dot(row, b) for row in a]))
         if rank(a) == 2
@@ -227,10 +282,13 @@ stands_in(np.zeros_like, np.empty_like)(lambda a, dtype=None: _full_like(a, 0, d
 stands_in(np.asarray)(as_array)
 stands_in(np.copy)(new_array)
 stands_in(np.sort)(lambda a: new_array(sorted(_vector(as_array(a)))))
-stands_in(np.nonzero, np.where, "nonzero")(lambda a: (_flat_nonzero(_vector(a)),))
 stands_in(np.int64)(lambda x: int(x))
 stands_in(np.float64)(lambda x: float(x))
+for _dtype in np.int8, np.int16, np.int32, np.uint8, np.uint16, np.uint32, np.float32:
+    stands_in(_dtype)(_scalar(_dtype))
+stands_in(numba.prange)(lambda *bounds: range(*bounds))
 METHODS |= {
+    "ravel": raveled,
     "fill": assign,
     "flatten": lambda array: new_array(flat(array)),
     "tolist": lambda array: list(_vector(array)),

@@ -8,11 +8,9 @@ from typing import Any
 import numpy as np
 from numba.core import cgutils, types
 
-from estrella.engine.native import arrays, containers, tables
+from estrella.engine.native import broadcasting, containers, tables
 from estrella.engine.native.arithmetic import ARITHMETIC, exactly
-from estrella.engine.native.containers import (
-    find,
-)
+from estrella.engine.native.containers import find
 from estrella.engine.native.kinds import (
     BINARY,
     BOOL,
@@ -53,7 +51,7 @@ def _arithmetic(name: str, in_place: bool, a: Any, b: Any) -> Any:
     _, integers, floats = ARITHMETIC[name]
     function = getattr(operator, f"__{name}__")
     if rank(a) or rank(b):
-        return arrays.arithmetic(function, in_place, a, b)
+        return broadcasting.arithmetic(function, in_place, a, b)
     if family(a) is family(b) is set:
         return tables.combination(function, in_place)
     if a in NUMBERS and b in NUMBERS:
@@ -79,7 +77,7 @@ def _equal(a: Any, b: Any) -> Any:
     if a in NUMBERS and b in NUMBERS:
         return numba_op(operator.eq)
     if rank(a) or rank(b):
-        return arrays.paired(operator.eq)
+        return broadcasting.paired(operator.eq)
     if family(a) is family(b) is set:
         return lambda a, b: len(a) == len(b) and a <= b
     if {a, b} & {LABEL, BINARY} or {family(a), family(b)} - {None, tuple, list, str}:
@@ -99,7 +97,7 @@ def _ordered(test: Any, a: Any, b: Any) -> Any:
     if a in NUMBERS and b in NUMBERS:
         return numba_op(test)
     if rank(a) or rank(b):
-        return arrays.paired(test)
+        return broadcasting.paired(test)
     if family(a) is family(b) is set:
         return tables.inclusion(test)
     return (
@@ -129,7 +127,7 @@ def _contains(items: Any, item: Any) -> Any:
     if family(items) is range and item == INT:
         return containers.in_range
     if items == TEXT:
-        return item == TEXT and containers.in_text
+        return item == TEXT and (lambda text, piece: text.find(piece) >= 0)
     return family(items) and (lambda items, item: find(items, item) >= 0)
 
 
@@ -158,13 +156,15 @@ def _negative(x: Any) -> Any:
     if x == MIXED:
         return lambda x: to_mixed(0.0 - x)
     if rank(x):
-        return arrays.mapped(operator.neg)
+        return broadcasting.mapped(operator.neg)
     return x in NUMBERS and (numba_op(operator.neg) if x == FLOAT else lambda x: 0 - x)
 
 
 def _inverse(x: Any) -> Any:
     if rank(x):
-        return arrays.mapped(operator.not_ if dtype_of(x) == BOOL else operator.invert)
+        return broadcasting.mapped(
+            operator.not_ if dtype_of(x) == BOOL else operator.invert
+        )
     # Not on a bool, where Python and NumPy disagree.
     return x == INT and numba_op(operator.invert)
 

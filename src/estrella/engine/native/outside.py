@@ -63,7 +63,7 @@ class Bound:
         return self.function(*self.args, *args, **dict(self.keywords))
 
 
-_METHODS: dict[str, Any] = {
+DATA_METHODS: dict[str, Any] = {
     "get": lambda table, key, default=None: table.get(key, default),
     "__getitem__": lambda items, index: items[index],
     "__contains__": lambda items, item: item in items,
@@ -83,7 +83,7 @@ def unwrapped(value: Any) -> Any:
     if type(value) is functools.partial:
         return Bound(value.func, value.args, tuple(value.keywords.items()))
     if isinstance(value, BuiltinMethodType | MethodWrapperType):
-        method = _METHODS.get(value.__name__)
+        method = DATA_METHODS.get(value.__name__)
         if method and is_data(value.__self__):
             return Bound(method, (value.__self__,))
     return value
@@ -140,7 +140,7 @@ class Reads:
         if (inner := unwrapped(value)) is not value:
             return [vars(inner) if type(inner) is Bound else inner]
         if isinstance(value, np.ndarray) and is_data(value):
-            plain = value.dtype.kind in "biuf"
+            plain = value.dtype.kind in "biufU"
             return (
                 value.dtype.str,
                 value.shape,

@@ -7,14 +7,7 @@ from types import FunctionType
 from typing import Any
 
 from llvmlite import ir as llvm
-from numba.core import (
-    bytecode,
-    callconv,
-    cgutils,
-    funcdesc,
-    ir,
-    types,
-)
+from numba.core import bytecode, callconv, cgutils, funcdesc, ir, types
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Flags
 from numba.core.registry import cpu_target
@@ -29,7 +22,9 @@ from estrella.engine.native.kinds import (
     INT,
     LABEL,
     ONLY_AN_ACTION,
+    List,
     RefusalError,
+    common,
     spelt,
 )
 from estrella.engine.native.lowering import Lower
@@ -108,6 +103,10 @@ class Unit:
             if function.refusal:
                 raise RefusalError(*function.refusal)
             function.recursive |= not function.typed
+            if function.typed and _outgrown(function.result and function.result[0]):
+                function.typed = False
+                Inference(self, function).run()
+                function.typed = True
             return function
         # Each typing needs its own lists, since they learn their types from it.
         inliner = self._inlined.get((name, len(kinds)))
@@ -152,7 +151,7 @@ class Unit:
                 return form
         else:
             form = kinds, way[0], way[1]
-        if kinds:  # Without arguments it makes a list, whose type may yet change.
+        if not isinstance(form[1], List):  # A list's type may yet change.
             self._forms[op, given] = form
         return form
 
@@ -213,6 +212,13 @@ class Unit:
         return self.context.call_conv.call_function(
             builder, callee, function.result, descriptor.argtypes, args
         )
+
+
+def _outgrown(kind: Any) -> bool:
+    """Tell whether a list has been widened since it was given this type."""
+    return isinstance(kind, List) and any(
+        common(kind.item, site.item) != kind.item for site in kind.sites
+    )
 
 
 def _accepts(function: Any, count: int) -> bool:

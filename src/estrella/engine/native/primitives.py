@@ -10,6 +10,7 @@ from numba.core.registry import cpu_target
 
 from estrella.engine.native.kinds import (
     BOOL,
+    CHARACTER,
     FLOAT,
     INT,
     MIXED,
@@ -129,7 +130,7 @@ set_word = Op(
     )
 )
 to_int, to_float, to_mixed = cast_to(INT), cast_to(FLOAT), cast_to(MIXED)
-integer = Op(lambda x: x in (INT, BOOL) and to_int, "use as an integer")
+integer = Op(lambda x: x in (INT, BOOL, MIXED) and to_int, "use as an integer")
 
 
 @op
@@ -197,8 +198,16 @@ def _address(low: Any, kind: Any, items: Any, index: Any) -> Any:
     return low.builder.add(start, low.builder.mul(index, step))
 
 
+def _load(low: Any, number: Any, address: Any) -> Any:
+    pointer = low.builder.inttoptr(
+        address, low.context.get_data_type(number).as_pointer()
+    )
+    return low.context.unpack_value(low.builder, number, pointer)
+
+
 def widened(item: Any) -> Any:
-    return {types.Integer: INT, types.Float: FLOAT}.get(type(item), item)
+    wide = {types.Integer: INT, types.Float: FLOAT, type(CHARACTER): TEXT}
+    return wide.get(type(item), item)
 
 
 @op
@@ -213,14 +222,14 @@ def at(items: Any, index: Any) -> Any:
             return address
         if items == TEXT:
             return low.pack([address, WORD(4), WORD(1)])
+        if item == CHARACTER:  # NumPy stores the empty string as a zero.
+            size = cgutils.is_not_null(low.builder, _load(low, TEXT.item, address))
+            return low.pack([address, WORD(4), low.builder.zext(size, WORD)])
         if rank(items) > 1:
             return low.pack([address, *cgutils.unpack_tuple(low.builder, x)[3:]])
         if not isinstance(item, types.Number | types.Boolean):
             return low.load(item, address)
-        pointer = low.builder.inttoptr(
-            address, low.context.get_data_type(item).as_pointer()
-        )
-        value = low.context.unpack_value(low.builder, item, pointer)
+        value = _load(low, item, address)
         if item == types.uint64:
             low.require(low.builder.icmp_signed(">=", value, WORD(0)), OVERFLOW)
         return low.cast(value, item, wide)

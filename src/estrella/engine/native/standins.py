@@ -1,4 +1,4 @@
-"""Stand-ins for built-in functions and methods.
+"""Stand-ins for built-in functions.
 
 They are inlined like the user's own helpers. A test against `ABSENT`, or by
 `is_iterator`, is decided while inlining, and the other branch is never compiled.
@@ -13,35 +13,17 @@ from typing import Any
 
 import numpy as np
 
-from estrella.engine.native import containers, tables
-from estrella.engine.native.access import pop, replace
-from estrella.engine.native.arithmetic import FUNCTIONS, ones, rounding, zeros
+from estrella.engine.native.arithmetic import FUNCTIONS, rounding
 from estrella.engine.native.builder import Generator, Loop
-from estrella.engine.native.containers import codes, copy, find
-from estrella.engine.native.kinds import (
-    BINARY,
-    INT,
-    REALS,
-    TEXT,
-    List,
-    Slice,
-    View,
-    family,
-    rank,
-)
-from estrella.engine.native.operators import (
-    OPS,
-    append,
-    label,
-    mutator,
-)
-from estrella.engine.native.outside import ABSENT, is_numpy
+from estrella.engine.native.containers import codes, copy
+from estrella.engine.native.kinds import INT, REALS, TEXT, Slice, View, family
+from estrella.engine.native.operators import OPS, label
+from estrella.engine.native.outside import ABSENT, DATA_METHODS, is_numpy
 from estrella.engine.native.primitives import (
     Op,
     Static,
     at,
     fragment,
-    head,
     integer,
     itself,
     model,
@@ -53,10 +35,10 @@ from estrella.engine.native.primitives import (
     view,
     widened,
 )
-from estrella.engine.native.tables import look_up, members, pairs, values
+from estrella.engine.native.tables import members
 
 _FUNCTIONS: dict[Any, Any] = {}
-METHODS: dict[str, Any] = {}
+METHODS: dict[str, Any] = dict(DATA_METHODS)
 
 
 def stand_in(function: Any) -> Any:
@@ -89,7 +71,6 @@ def unordered(items: Any) -> Any:
 
 
 _range_model = model(View(range, INT))
-_extend, _sort = mutator(containers.extend), mutator(containers.sort)
 _tuple_model = Op(
     lambda items: model(View(tuple, TEXT if items == TEXT else widened(items.item)))
 )
@@ -106,15 +87,6 @@ def _range(start: Any, stop: Any = ABSENT, step: Any = 1) -> Any:
     if stop is ABSENT:
         return _new_range(0, integer(start), 1)
     return _new_range(integer(start), integer(stop), integer(step))
-
-
-@stands_in("extend", list.extend)
-def _extend_list(target: Any, items: Any) -> None:
-    if is_iterator(items):
-        for item in items:
-            append(target, item)
-    else:
-        _extend(target, items)
 
 
 @stands_in(list)
@@ -141,11 +113,6 @@ def _tuple(items: Any = ()) -> Any:
     return _as_tuple(items)
 
 
-@stands_in("sort")
-def _sort_list(items: Any, *, key: Any = None, reverse: bool = False) -> None:
-    _sort(items, items if key is None else list(map(key, items)), bool(reverse))
-
-
 @stands_in(sorted)
 def _sorted(items: Any, *, key: Any = None, reverse: bool = False) -> Any:
     result = list(unordered(items) if key is None else items)
@@ -153,7 +120,6 @@ def _sorted(items: Any, *, key: Any = None, reverse: bool = False) -> Any:
     return result
 
 
-_searchable = Op(lambda items: family(items) in (tuple, list) and itself, "this method")
 _indexable = Op(lambda items: family(items) not in (None, set, dict) and itself, "*")
 _sequence = Op(
     lambda items: family(items) not in (None, set, dict) and view, "reversed"
@@ -169,42 +135,6 @@ def at_least(items: Any, count: int) -> Any:
 
 def starred(items: Any, start: int, count: int) -> Any:
     return list(items[start : start + len(items) - count])
-
-
-@stands_in("index")
-def _index(items: Any, item: Any) -> Any:
-    index = find(_searchable(items), item)
-    require(index >= 0, "index() finds nothing")
-    return index
-
-
-def _count_items(items: Any, item: Any) -> Any:
-    return sum(each == item for each in _searchable(items))
-
-
-def _count_ones(digits: Any, digit: str) -> Any:
-    require(digit == "1", 'only "1" can be counted in bin()')
-    return head(digits).bit_count()
-
-
-@stands_in("get")
-def _get(table: Any, key: Any, default: Any = None) -> Any:
-    index = look_up(table, key)
-    return default if index < 0 else at(values(table), index)
-
-
-def _remove_item(items: Any, item: Any) -> None:
-    del items[items.index(item)]
-
-
-def _remove_member(items: Any, item: Any) -> None:
-    require(item in items, "remove() finds nothing")
-    tables.discard(items, item)
-
-
-@stands_in("reverse")
-def _reverse(items: Any) -> None:
-    items[::-1] = items
 
 
 @stands_in(next)
@@ -342,21 +272,6 @@ def _ord(text: Any) -> Any:
     return at(codes(text), 0)
 
 
-_COPIES = {
-    list: lambda items: list(items),
-    set: lambda items: set(items),
-    dict: lambda table: dict(table.items()),
-}
-
-
-def _copy(items: Any) -> Any:
-    if rank(items):
-        return lambda items: np.array(items)
-    if isinstance(items, List) and items.kind is list:
-        return lambda items: items[:]
-    return _COPIES.get(family(items))
-
-
 _FUNCTIONS |= (
     OPS
     | FUNCTIONS
@@ -367,23 +282,4 @@ _FUNCTIONS |= (
         pow: OPS[operator.pow],
     }
 )
-_FUNCTIONS |= dict.fromkeys([str, repr, chr, format], label)
-METHODS |= dict.fromkeys(["format"], label) | {
-    "append": append,
-    "insert": mutator(containers.insert),
-    "pop": lambda items, index=-1: pop(items, index),
-    "count": Op(lambda items, _: _count_ones if items == BINARY else _count_items),
-    "remove": Op(
-        lambda items, _: _remove_member if family(items) is set else _remove_item
-    ),
-    "copy": Op(_copy, ".copy"),
-    "join": lambda *_: label(),
-    "_replace": replace,
-    "keys": Op(lambda table: family(table) is dict and itself, ".keys"),
-    "values": values,
-    "items": pairs,
-    "bit_count": lambda x: ones(abs(x)),
-    "bit_length": lambda x: 64 - zeros(abs(x)),
-    "__getitem__": lambda items, index: items[index],
-    "__contains__": lambda items, item: item in items,
-}
+_FUNCTIONS |= dict.fromkeys([str, repr, format], label)

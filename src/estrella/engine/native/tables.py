@@ -7,13 +7,7 @@ from typing import Any
 from numba.core import types
 
 from estrella.engine.native.containers import append, comparable, find, pop
-from estrella.engine.native.kinds import (
-    READ_ONLY,
-    List,
-    RefusalError,
-    View,
-    family,
-)
+from estrella.engine.native.kinds import READ_ONLY, List, RefusalError, View, family
 from estrella.engine.native.primitives import (
     Op,
     at,

@@ -9,6 +9,7 @@ from numba.core import ir
 
 from estrella.engine.native import (
     access,
+    containers,
     operators,
     outside,
     primitives,
@@ -228,7 +229,7 @@ class Translation:
                 return self.subscript(self[expr.value], out.constant(expr.index))
             case "exhaust_iter":
                 items = out.collected(self[expr.value])
-                return out.apply(access.unpack(expr.count), items)
+                return out.apply(containers.unpack(expr.count), items)
             case "build_tuple":
                 return out.pack([self[item] for item in expr.items])
             case "build_list" | "build_set":
@@ -282,9 +283,7 @@ class Translation:
         if type(items) is dict and type(key) in (str, int) and key in items:
             return out.constant(items[key])
         return out.apply(
-            access.item(key) if type(key) is int else access.get_item,
-            holder,
-            index,
+            access.item(key) if type(key) is int else access.get_item, holder, index
         )
 
 
