@@ -1,5 +1,6 @@
 """The `estrella` command: it parses, calls the library, and prints."""
 
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -24,3 +25,6 @@ def main(args: Sequence[str] | None = None) -> int:
     except Exception as error:
         complain(error)
         return ExitStatus.BAD_INPUT
+    finally:
+        if args is None:
+            gc.freeze()  # The process is ending; collecting Numba's objects is slow.
