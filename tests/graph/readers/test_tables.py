@@ -42,6 +42,20 @@ def test_each_row_may_give_its_direction(write, arcs):
     assert len(arcs(read(path, directed=False))) == 8
 
 
+@pytest.mark.parametrize(
+    ("column", "cells", "ways"),
+    [
+        ("Two_Way", ("no", "yes"), 3),
+        ("Type", ("Directed", "Undirected"), 3),
+        ("Type", ("road", "ferry"), 4),
+    ],
+)
+def test_other_ways_to_give_a_direction(write, arcs, column, cells, ways):
+    text = "from,to,km,{}\na,b,1,{}\nb,c,1,{}".format(column, *cells)
+    every = [("a", "b", 1), ("b", "c", 1), ("c", "b", 1), ("b", "a", 1)]
+    assert arcs(read(write("roads.csv", text))) == set(every[:ways])
+
+
 def test_a_gmns_link_is_one_way_unless_marked(write, arcs, tmp_path):
     write("link.csv", LINKS + "1,,7,8,,5,2\n2,,8,9,0,6,1\n3,,9,8,false,4,1")
     write("node.csv", "node_id,name,x_coord,y_coord\n9,,5,6\n8,,3,4\n7,,1,2\n6,,0,0")

@@ -10,7 +10,6 @@ import numpy as np
 
 from estrella.core.costs import as_number, checked_cost, checked_state
 from estrella.core.errors import brief
-from estrella.graph.edgelist import EdgeList
 from estrella.graph.edges import Node
 
 
@@ -56,23 +55,6 @@ def first(mask: Any) -> int | None:
 def cost_of_edge(source: Node, target: Node) -> str:
     """Name an edge's cost, for a message."""
     return f"The cost of the edge from {brief(source)} to {brief(target)}"
-
-
-def orient(edges: EdgeList, one_way: Any, *, must_agree: bool) -> EdgeList:
-    """Set the direction of `edges`, of which the mask `one_way` picks out some.
-
-    With `must_agree`, opposite two-way edges of unequal cost are refused.
-    """
-    two_way = ~one_way
-    if two_way.all():
-        edges.directed = None if must_agree else False
-        return edges
-    tails, heads, costs = edges.tails, edges.heads, edges.costs
-    edges.tails = np.concatenate([tails, heads[two_way]])
-    edges.heads = np.concatenate([heads, tails[two_way]])
-    edges.costs = np.concatenate([costs, costs[two_way]])
-    edges.directed = True
-    return edges
 
 
 def _widened(values: Any) -> Any:

@@ -11,8 +11,9 @@ from estrella.core.numerals import read_numbers
 from estrella.core.table import FilePath, opened, tidied
 from estrella.graph.edgelist import EdgeList
 from estrella.graph.edges import weight_column
-from estrella.graph.readers.arrays import cost_array, numbered, orient
+from estrella.graph.readers.arrays import cost_array, numbered
 from estrella.graph.readers.coordinates import POINT_NAMES, Points, node_points
+from estrella.graph.readers.directions import orient
 
 Attributes: TypeAlias = dict[str, str]
 

@@ -2,7 +2,7 @@
 
 import unicodedata
 import warnings
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -17,24 +17,9 @@ from estrella.graph.readers.arrays import (
     cost_of_edge,
     first,
     numbered,
-    orient,
 )
 from estrella.graph.readers.coordinates import locate
-
-_DIRECTION_COLUMNS = [
-    Column(
-        "direction", ("directed", "isdirected", "oneway", "isoneway"), optional=True
-    ),
-    Column("link id", ("linkid",), optional=True),
-    Column("GMNS direction", ("dirflag",), optional=True),
-]
-_WAYS = {
-    **dict.fromkeys(("1", "1.0", "true", "t", "yes", "y"), 1),
-    **dict.fromkeys(("0", "0.0", "false", "f", "no", "n"), 0),
-    **dict.fromkeys(("-1", "-1.0"), -1),
-}
-"""One-way, two-way, or one-way against the edge, as OpenStreetMap has it."""
-_BLANKS = ("", "nan", "none", "null", "na", "<na>")
+from estrella.graph.readers.directions import DIRECTION_COLUMNS, orient_by_rows
 
 
 def read_csv(
@@ -45,13 +30,13 @@ def read_csv(
     weight: str | None,
 ) -> EdgeList:
     """Read a delimited file, whose nodes are strings."""
-    table = read_table(path, edge_columns(source, target, weight) + _DIRECTION_COLUMNS)
+    table = read_table(path, edge_columns(source, target, weight) + DIRECTION_COLUMNS)
     sources, targets, _, *directions = table.columns
     costs = cost_array(table.numbers(2), lambda row: f"{table.where(row)}: the cost")
     nodes, tails, heads = numbered(sources, targets)
     _warn_of_lookalikes(nodes, table.path)
     edges = EdgeList(nodes, tails, heads, costs, directed)
-    return _oriented(edges, directions, table.where)
+    return orient_by_rows(edges, directions, table.where)
 
 
 def from_edges(
@@ -67,9 +52,9 @@ def from_edges(
     """Take the edges in a data frame, an array or an iterable of tuples."""
     wanted = edge_columns(source, target, weight)
     if hasattr(edges, "columns"):
-        _, columns = frame_columns(edges, wanted + _DIRECTION_COLUMNS)
+        _, columns = frame_columns(edges, wanted + DIRECTION_COLUMNS)
     else:
-        columns = [*_tuple_columns(edges, wanted), [], [], []]
+        columns = _tuple_columns(edges, wanted) + [[] for _ in DIRECTION_COLUMNS]
     sources, targets, values, *directions = columns
     nodes, tails, heads = numbered(sources, targets)
     missing = np.fromiter(map(_is_missing, nodes), bool)
@@ -78,7 +63,9 @@ def from_edges(
         raise InputError(f"The edge {brief(edge)} lacks a node.")
     costs = cost_array(values, lambda row: cost_of_edge(sources[row], targets[row]))
     listed = EdgeList(nodes, tails, heads, costs, directed)
-    listed = _oriented(listed, directions, lambda row: f"The data frame, row {row}")
+    listed = orient_by_rows(
+        listed, directions, lambda row: f"The data frame, row {row}"
+    )
     return locate(listed, coordinates, geographic)
 
 
@@ -101,30 +88,6 @@ def _tuple_columns(edges: Any, wanted: list[Column]) -> list[list[Any]]:
         targets.append(edge[1])
         costs.append(edge[2])
     return [sources, targets, costs]
-
-
-def _oriented(
-    edges: EdgeList, columns: Sequence[list[Any]], where: Callable[[int], str]
-) -> EdgeList:
-    """Give each edge the direction in its row, unless the caller has given one."""
-    cells, link_ids, flags = columns
-    # A GMNS link is one-way unless marked, and agencies leave the column empty.
-    gmns = bool(link_ids and (cells or flags))
-    if edges.directed is not None or not (cells or gmns):
-        return edges
-    known = _WAYS | dict.fromkeys(_BLANKS, int(gmns))
-    words = list(map(str, cells)) or [""] * len(link_ids)
-    meanings = {word: known.get(word.strip().lower()) for word in dict.fromkeys(words)}
-    if unclear := [word for word, way in meanings.items() if way is None]:
-        word = unclear[0]
-        raise InputError(
-            f"{where(words.index(word))}: {brief(word)} does not say whether the edge "
-            "is one-way; write true or false, or give directed= (--directed)."
-        )
-    ways = np.fromiter(map(meanings.__getitem__, words), np.int8)
-    back = ways < 0
-    edges.tails[back], edges.heads[back] = edges.heads[back], edges.tails[back]
-    return orient(edges, ways != 0, must_agree=not gmns)
 
 
 def _warn_of_lookalikes(names: list[str], path: str) -> None:
