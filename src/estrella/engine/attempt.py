@@ -9,6 +9,7 @@ from itertools import takewhile
 
 from estrella.algorithms.loop import EXHAUSTED, FOUND, FULL
 from estrella.algorithms.smastar import SMAStar
+from estrella.core.costs import Cost
 from estrella.core.errors import (
     HeuristicWarning,
     InputError,
@@ -40,6 +41,7 @@ class Attempt:
         self.problem, self.method = problem, method
         self.driver: Driver | None = None
         self._informed_work: Stats | None = None
+        self._version = 0
 
     @property
     def out_of_memory(self) -> bool:
@@ -52,6 +54,7 @@ class Attempt:
         set that to them.
         """
         problem = self.problem
+        self._refuse_change()
         if isinstance(problem, Domain) and (reason := problem.obstacle()):
             stats = Stats(self.method.name, lower_bound=math.inf)
             return Result(Status.NO_SOLUTION, stats, reason, lower_bound=math.inf)
@@ -77,7 +80,13 @@ class Attempt:
                 return self._proceed_blind(budget, stats)
         result = _result(driver, budget, route, stats, trusted)
         result.assumes_admissible = assumes and trusted
-        return result
+        return problem.finish(result) if isinstance(problem, Domain) else result
+
+    def _refuse_change(self) -> None:
+        version = self.problem.version() if isinstance(self.problem, Domain) else 0
+        if self.driver is not None and version != self._version:
+            raise InputError("The map was updated after this search began; start anew.")
+        self._version = version
 
     def _uses_own_heuristic(self, driver: Driver) -> bool:
         problem = self.problem
@@ -98,6 +107,13 @@ class Attempt:
         self.driver = Driver(self.problem, blind, budget.max_cost)
         self._informed_work = stats
         return self.proceed(budget)
+
+
+def no_solution(max_cost: Cost) -> str:
+    """Say what an exhausted search has proved."""
+    if max_cost < math.inf:
+        return f"No path to a goal costs {show(max_cost)} or less."
+    return "No goal can be reached."
 
 
 def _callers_level() -> int:
@@ -130,10 +146,7 @@ def _result(
         memory = count(loop.max_nodes, "node")
         reason = f"No solution fits in {memory}, but a longer one may exist."
         result = Result(Status.STOPPED, stats, reason)
-    elif budget.max_cost < math.inf:
-        reason = f"No path to a goal costs {show(budget.max_cost)} or less."
-        result = Result(Status.NO_SOLUTION, stats, reason)
     else:
-        result = Result(Status.NO_SOLUTION, stats, "No goal can be reached.")
+        result = Result(Status.NO_SOLUTION, stats, no_solution(budget.max_cost))
     result.lower_bound = stats.lower_bound
     return result

@@ -30,6 +30,14 @@ class Domain(Problem):
         """Load or build what the heuristic needs; say whether there was time to."""
         return True
 
+    def version(self) -> int:
+        """Count the changes to the problem. No search can be resumed across one."""
+        return 0
+
+    def finish(self, result: Result) -> Result:
+        """Put the last touches to the result of any algorithm."""
+        return result
+
     def plan(self, budget: Budget, optimal: bool, table_limit: int | None) -> Result:
         """Do what `solve` should, in one `Search` or several that share `budget`."""
         raise NotImplementedError
