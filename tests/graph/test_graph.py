@@ -123,6 +123,6 @@ def test_faults_in_files_name_their_line(tmp_path):
 def test_a_name_typed_in_two_ways_is_pointed_out(tmp_path):
     path = tmp_path / "roads.csv"
     path.write_text("a,Sibiu,1\nSIBIU,A,2\n")
-    with pytest.warns(UserWarning, match="'SIBIU' and 'Sibiu'") as caught:
+    with pytest.warns(UserWarning, match="'Sibiu' and 'SIBIU'") as caught:
         assert len(es.Graph.read(path).nodes) == 4
     assert caught[0].filename == __file__

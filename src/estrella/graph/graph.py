@@ -1,28 +1,37 @@
 """A weighted graph, and the search problems that it poses."""
 
-import math
-from collections.abc import Hashable, Iterable, KeysView, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from functools import cached_property
-from typing import Any, Self, TypeAlias
+from typing import Any, Self
 
-from estrella.core.costs import Cost, checked_state
+import numpy as np
+
+from estrella.core.costs import Cost, checked_cost
 from estrella.core.errors import InputError, brief, did_you_mean, refuse_unknown
 from estrella.core.problem import MISSING, Heuristic, Problem
-from estrella.core.result import Result, count, show
-from estrella.core.table import FilePath, tidy
-from estrella.engine.api import distances, solve
-from estrella.graph.edges import Edge, Node, edge_columns, listed_edges, read_edges
+from estrella.core.result import Result, Stats, count
+from estrella.core.table import FilePath
+from estrella.engine.api import solve
+from estrella.graph import archive, readers
+from estrella.graph.arrays import Array
+from estrella.graph.edgelist import EdgeList, simple_arcs
+from estrella.graph.edges import Edge, Node
+from estrella.graph.geometry import Locator
+from estrella.graph.network import Network
+from estrella.graph.nodes import Distances, Nodes
+from estrella.graph.problem import NetworkProblem
 
-Costs: TypeAlias = dict[Node, dict[Node, Cost]]
-"""The cheapest edge from each node to each of its neighbours."""
-
-Steps: TypeAlias = dict[Node, tuple[tuple[Node, Cost], ...]]
-
-_KEYWORDS = ("directed", "source", "target", "weight")
+_KEYWORDS = "directed", "source", "target", "weight", "coordinates", "geographic"
 
 
 class Graph:
     """Nodes joined by edges with costs. Make one with `from_edges` or `read`.
+
+    Attributes:
+        nodes: The nodes, in the order in which they first appear.
+        directed: Whether edges are one-way.
+        coordinates: None, or an array with a row for each node.
+        geographic: Whether those are (latitude, longitude).
 
     >>> graph = Graph.from_edges([("a", "b", 1), ("b", "c", 2), ("a", "c", 4)])
     >>> result = graph.route("c", "a")
@@ -30,12 +39,11 @@ class Graph:
     (['c', 'b', 'a'], 3)
     """
 
-    def __init__(self, edges: Iterable[Edge], directed: bool | None) -> None:
-        costs = _cheapest(edges)
-        if not directed:
-            _make_two_way(costs, must_agree=directed is None)
-        self.directed = bool(directed)
-        self._forward = _steps(costs)
+    def __init__(self, edges: EdgeList) -> None:
+        self.nodes, self.directed = Nodes(edges.nodes), bool(edges.directed)
+        self.coordinates, self.geographic = edges.coordinates, edges.geographic
+        located = self.coordinates, self.geographic
+        self._network = Network(len(self.nodes), *simple_arcs(edges), *located)
 
     @classmethod
     def from_edges(
@@ -46,7 +54,7 @@ class Graph:
         source: Hashable = None,
         target: Hashable = None,
         weight: Hashable = None,
-        **unknown: None,
+        **options: Any,
     ) -> Self:
         """Make a graph from `(source, target, cost)` tuples or a data frame.
 
@@ -60,34 +68,42 @@ class Graph:
         >>> Graph.from_edges([(1, 2, 0.5)], directed=True)
         <Graph: 2 nodes, one-way edges>
         """
-        refuse_unknown(unknown, _KEYWORDS)
-        return cls(listed_edges(edges, edge_columns(source, target, weight)), directed)
+        refuse_unknown(options, _KEYWORDS)
+        options |= {"source": source, "target": target, "weight": weight}
+        return cls(readers.from_edges(edges, directed=directed, **options))
 
     @classmethod
-    def read(
-        cls,
-        path: FilePath,
-        *,
-        directed: bool | None = None,
-        source: str | None = None,
-        target: str | None = None,
-        weight: str | None = None,
-        **unknown: None,
-    ) -> Self:
-        """Read a CSV edge list, which may be gzipped. Its nodes are strings.
-
-        The keywords are those of `from_edges`.
+    def read(cls, path: FilePath, **options: Any) -> Self:
+        """Read a graph from a file. The keywords are those of `from_edges`.
 
         >>> Graph.read("examples/romania/roads.csv")
         <Graph: 20 nodes, two-way edges>
         """
-        refuse_unknown(unknown, _KEYWORDS)
-        return cls(read_edges(path, edge_columns(source, target, weight)), directed)
+        refuse_unknown(options, _KEYWORDS)
+        if archive.is_archive(path):
+            return cls._open(path, options)
+        return cls(readers.read(path, **options))
 
-    @property
-    def nodes(self) -> KeysView[Node]:
-        """The nodes, in the order in which they first appear."""
-        return self._forward.keys()
+    def save(self, path: FilePath) -> None:
+        """Write the graph, with its updates and its index, for `read` to open."""
+        nodes, arrays = self.nodes.pack()
+        if self.coordinates is not None:
+            arrays["coordinates"] = self.coordinates
+        facts = {"directed": self.directed, "geographic": bool(self.geographic)}
+        arrays |= self._network.pack()
+        archive.write(path, "Graph", facts | {"nodes": nodes}, arrays)
+
+    @classmethod
+    def _open(cls, path: FilePath, options: dict[str, Any]) -> Self:
+        for name, value in options.items():
+            if value is not None:
+                raise InputError(f"{path} is a saved graph, which takes no {name}=.")
+        self, (facts, arrays) = cls.__new__(cls), archive.read(path, "Graph")
+        self.directed, self.geographic = facts["directed"], facts["geographic"]
+        self.nodes = Nodes.unpack(facts["nodes"], arrays)
+        self.coordinates = arrays.get("coordinates")
+        self._network = Network.unpack(arrays)
+        return self
 
     def __repr__(self) -> str:
         ways = "one-way" if self.directed else "two-way"
@@ -114,39 +130,63 @@ class Graph:
         [2, 3]
         """
         refuse_unknown(unknown, ("goals", "heuristic", "admissible"))
-        if isinstance(goals, Iterable) and not isinstance(goals, str):
-            goals = [self._node(node) for node in goals]
+        targets = None if goal is MISSING else [(self.nodes.number(goal), 0)]
+        if goals is not None:
+            if targets:
+                raise InputError("Give goal= or goals=, not both.")
+            targets = [(number, 0) for number in self._numbers(goals, "goals")]
         if isinstance(heuristic, Mapping):
             self.check_estimates(heuristic)
-        return Problem(
-            self._node(start),
-            self._forward.__getitem__,
-            goal=goal if goal is MISSING else self._node(goal),
-            goals=goals,
-            heuristic=heuristic,
-            admissible=admissible,
+        sources = [(self.nodes.number(start), 0)]
+        return _GraphProblem(
+            self.nodes, self._network, sources, targets, heuristic, admissible
         )
 
-    def route(
-        self,
-        start: Node,
-        goal: Node = MISSING,
-        *,
-        goals: Iterable[Node] | None = None,
-        heuristic: Heuristic | None = None,
-        admissible: bool = True,
-        **options: Any,
-    ) -> Result:
+    def route(self, start: Node, goal: Node = MISSING, **options: Any) -> Result:
         """Find the cheapest route. Takes the keywords of `problem` and of `solve`.
 
         >>> graph = Graph.from_edges([("a", "b", 1), ("a", "c", 2)])
         >>> graph.route("a", goals=["c", "b"]).path
         ['a', 'b']
         """
-        problem = self.problem(
-            start, goal, goals=goals, heuristic=heuristic, admissible=admissible
-        )
+        network, nodes = self._network, self.nodes
+        if network.compiled and not options and goal is not MISSING:
+            sources, targets = [(nodes.number(start), 0)], [(nodes.number(goal), 0)]
+            return network.search(sources, targets, None, nodes.array.take)
+        posing = options.keys() & {"goals", "heuristic", "admissible"}
+        problem = self.problem(start, goal, **{key: options.pop(key) for key in posing})
         return solve(problem, **options)
+
+    def route_many(
+        self, starts: Iterable[Node], goals: Iterable[Node], **options: Any
+    ) -> list[Result]:
+        """Route from each start to the goal in the same position, as `route` does.
+
+        >>> graph = Graph.from_edges([("a", "b", 1), ("b", "c", 2)])
+        >>> [result.cost for result in graph.route_many(["a", "b"], ["c", "c"])]
+        [3, 2]
+        """
+        starts = self.nodes[self._numbers(starts, "starts")]
+        goals = self.nodes[self._numbers(goals, "goals")]
+        if len(starts) != len(goals):
+            raise InputError(
+                f"route_many pairs {count(len(starts), 'start')} with "
+                f"{count(len(goals), 'goal')}; cost_matrix takes every pair."
+            )
+        return [
+            self.route(*pair, **options) for pair in zip(starts, goals, strict=True)
+        ]
+
+    def cost_matrix(self, starts: Iterable[Node], goals: Iterable[Node]) -> Array:
+        """Return the cost from each start to each goal; infinity if there is no route.
+
+        >>> graph = Graph.from_edges([("a", "b", 1), ("b", "c", 2)], directed=True)
+        >>> graph.cost_matrix(["a", "b"], ["a", "c"]).tolist()
+        [[0.0, 3.0], [inf, 2.0]]
+        """
+        sources = [[(number, 0)] for number in self._numbers(starts, "starts")]
+        targets = [[(number, 0)] for number in self._numbers(goals, "goals")]
+        return self._network.matrix(sources, targets)
 
     def distances(
         self, start: Node = MISSING, *, goal: Node = MISSING, **limits: Any
@@ -161,10 +201,72 @@ class Graph:
         """
         if (start is MISSING) == (goal is MISSING):
             raise InputError("distances takes either start= or goal=.")
-        if goal is MISSING:
-            return distances(self.problem(start), **limits)
-        backward = Problem(self._node(goal), self._backward.__getitem__)
-        return distances(backward, **limits)
+        backward, network = start is MISSING, self._network
+        ends = [(self.nodes.number(goal if backward else start), 0)]
+        costs = network.distances(ends, backward, **limits)
+        return Distances(self.nodes, costs, network.whole)
+
+    @property
+    def prepared(self) -> bool:
+        """Whether the graph has an index."""
+        return self._network.prepared
+
+    def prepare(self, *, progress: bool | Callable[[Stats], object] = False) -> None:
+        """Build the index that makes routes and matrices quick.
+
+        After many updates, calling it again brings back their full speed.
+        """
+        self._network.prepare(progress)
+
+    def update(self, changes: Iterable[Edge]) -> list[Edge]:
+        """Give edges new costs, `math.inf` to close; return the changes that undo it.
+
+        >>> graph = Graph.from_edges([("a", "b", 1), ("b", "c", 2), ("a", "c", 4)])
+        >>> undo = graph.update([("b", "c", 9)])
+        >>> graph.route("c", "a").path, undo
+        (['c', 'a'], [('b', 'c', 2)])
+        """
+        network, costs, undo = self._network, {}, {}
+        for change in _listed(changes, "changes"):
+            if not isinstance(change, tuple | list | np.ndarray) or len(change) != 3:
+                raise InputError(
+                    f"A change is (source, target, cost), not {brief(change)}."
+                )
+            source, target, cost = change
+            arc, cost = self._arc(source, target), checked_cost(cost, "A new cost")
+            costs[arc], undo[arc] = cost, (source, target, network.cost(arc))
+            if not self.directed:
+                costs[self._arc(target, source)] = cost
+        if costs:
+            layout = network.arcs.costs.dtype
+            network.update(np.array(list(costs)), np.array([*costs.values()], layout))
+        return list(undo.values())
+
+    def _arc(self, source: Node, target: Node) -> int:
+        arcs = self._network.arcs
+        row, head = arcs.row(self.nodes.number(source)), self.nodes.number(target)
+        for place in np.flatnonzero(arcs.heads[row.start : row.stop] == head):
+            return row[int(place)]
+        raise InputError(f"There is no edge from {brief(source)} to {brief(target)}.")
+
+    def nearest(self, points: Any) -> tuple[Any, Any]:
+        """Return the node nearest to each point, and its distance; or those of one.
+
+        If the coordinates are geographic, the distances are in metres.
+
+        >>> places = {"a": (0, 0), "b": (3, 0)}
+        >>> graph = Graph.from_edges([("a", "b", 3)], coordinates=places)
+        >>> graph.nearest((3, 4))
+        ('b', 4.0)
+        """
+        numbers, distances = self._locator.nearest(points)
+        return self.nodes[numbers], distances if distances.ndim else float(distances)
+
+    @cached_property
+    def _locator(self) -> Locator:
+        if self.coordinates is None:
+            raise InputError("nearest needs a graph that was given coordinates=.")
+        return Locator(self.coordinates, self.geographic)
 
     def check_estimates(self, estimates: Mapping[Node, Cost]) -> None:
         """Refuse a mapping that names an unknown node, or lacks a known one."""
@@ -182,52 +284,31 @@ class Graph:
                 + (f" and {more}." if lacking[1:] else ".")
             )
 
-    @cached_property
-    def _backward(self) -> Steps:
-        if not self.directed:
-            return self._forward
-        costs: Costs = {node: {} for node in self.nodes}
-        for source, steps in self._forward.items():
-            for target, cost in steps:
-                costs[target][source] = cost
-        return _steps(costs)
+    def _numbers(self, nodes: Iterable[Node], what: str) -> list[int]:
+        return list(map(self.nodes.number, _listed(nodes, what)))
 
-    def _node(self, node: Node) -> Node:
-        """Return `node` if the graph has it, or as a file's reader would spell it."""
-        if checked_state(node, "The node") in self.nodes:
-            return node
-        if isinstance(node, str) and tidy(node) in self.nodes:
-            return tidy(node)
-        raise InputError(
-            f"The graph has no node {brief(node)}{did_you_mean(node, self.nodes)}"
+
+class _GraphProblem(NetworkProblem):
+    """Its states are the graph's own nodes."""
+
+    def __init__(self, nodes: Nodes, network: Network, *question: Any) -> None:
+        self._nodes = nodes
+        sources, targets, heuristic, admissible = question
+        super().__init__(
+            network, sources, targets, np.inf, heuristic, admissible, joined=False
         )
 
+    def state(self, number: int) -> Node:
+        return self._nodes.array.item(number)
 
-def _cheapest(edges: Iterable[Edge]) -> Costs:
-    costs: Costs = {}
-    for source, target, cost in edges:
-        known = costs.setdefault(source, {})
-        known[target] = min(known.get(target, math.inf), cost)
-        costs.setdefault(target, {})
-    return costs
+    def number(self, state: Node) -> int:
+        return self._nodes.number(state)
 
-
-def _make_two_way(costs: Costs, must_agree: bool) -> None:
-    for source, known in costs.items():
-        for target, cost in known.items():
-            back: Cost = costs[target].get(source, cost)
-            if must_agree and back != cost:
-                raise InputError(
-                    f"The edge from {brief(source)} to {brief(target)} costs "
-                    f"{show(cost)}, but {show(back)} the other way; give directed=True "
-                    "(--directed) if edges are one-way, or directed=False "
-                    "(--undirected) to take the cheaper."
-                )
-            known[target] = costs[target][source] = min(cost, back)
+    def states(self, numbers: Array) -> Array:
+        return self._nodes.array.take(numbers)
 
 
-def _steps(costs: Costs) -> Steps:
-    return {
-        node: tuple(step for step in known.items() if step[1] < math.inf)
-        for node, known in costs.items()
-    }
+def _listed(items: Iterable[Any], what: str) -> Iterable[Any]:
+    if isinstance(items, str) or not isinstance(items, Iterable):
+        raise InputError(f"{what} must be a list, not {brief(items)}.")
+    return items

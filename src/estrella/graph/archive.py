@@ -1,0 +1,96 @@
+"""Saved maps: arrays and a little JSON in one checked file that is mapped to memory.
+
+A file is `_MAGIC`, the rest of `_PREFIX`, a JSON header, then the arrays, each at a
+multiple of `_ALIGNMENT`. Nothing in it is ever run, as a pickle would be.
+"""
+
+import json
+import mmap
+import os
+import struct
+import uuid
+import zlib
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from estrella.core.errors import InputError
+from estrella.core.table import FilePath
+from estrella.graph.arrays import Array
+
+VERSION = 1
+
+_MAGIC = b"\x89Estrella map\r\n\0"
+_PREFIX = struct.Struct("<16sIIQ")
+"""The magic, the version, the checksum of all that follows, and the header's size."""
+_ALIGNMENT = 64
+
+
+def is_archive(path: FilePath) -> bool:
+    """Tell whether a file is a saved map."""
+    if not os.path.isfile(path) or not os.access(path, os.R_OK):
+        return False  # A pipe must keep its first bytes for its reader.
+    with open(path, "rb") as file:
+        return file.read(len(_MAGIC)) == _MAGIC
+
+
+def write(path: FilePath, kind: str, metadata: Any, arrays: dict[str, Array]) -> None:
+    """Save a map. The file is replaced whole, so it may be one that is open."""
+    parts: list[Any] = []
+    contents, offset = {}, 0
+    for name, array in arrays.items():
+        array = np.asarray(array, order="C")
+        contents[name] = array.dtype.str, array.shape, offset
+        parts += [array.reshape(-1).view("u1").data, _padding(array.nbytes)]
+        offset += array.nbytes + len(parts[-1])
+    header = json.dumps({"kind": kind, "metadata": metadata, "arrays": contents})
+    parts[:0] = header.encode(), _padding(_PREFIX.size + len(header))
+    checksum = 0
+    for part in parts:
+        checksum = zlib.crc32(part, checksum)
+    draft = Path(path).parent / f".{uuid.uuid4().hex}.part"
+    try:
+        with draft.open("xb") as file:
+            file.write(_PREFIX.pack(_MAGIC, VERSION, checksum, len(header)))
+            file.writelines(parts)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from None
+    finally:
+        if draft.exists():
+            draft.unlink()
+
+
+def read(path: FilePath, kind: str) -> tuple[Any, dict[str, Array]]:
+    """Open a saved map. Changes to its arrays never reach the file."""
+    if not is_archive(path):
+        raise InputError(f"{path} is not a saved map.")
+    with open(path, "rb") as file:
+        data = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY))
+    prefix = bytes(data[: _PREFIX.size]).ljust(_PREFIX.size, b"\0")
+    _, version, checksum, size = _PREFIX.unpack(prefix)
+    if version > VERSION:
+        raise InputError(
+            f"{path} is in format {version}, and this Estrella reads up to "
+            f"{VERSION}; upgrade Estrella, or make the file again."
+        )
+    end = _PREFIX.size + size
+    if not _PREFIX.size < end <= len(data) or (
+        checksum != zlib.crc32(data[_PREFIX.size :]) or data[end - 1] != ord("}")
+    ):
+        raise InputError(f"{path} is damaged or incomplete; make it again.")
+    header = json.loads(bytes(data[_PREFIX.size : end]))
+    if header["kind"] != kind:
+        raise InputError(f"{path} holds a {header['kind']}, not a {kind}.")
+    base = end + len(_padding(end))
+    return header["metadata"], {
+        name: np.ndarray(shape, layout, data, base + offset)
+        for name, (layout, shape, offset) in header["arrays"].items()
+    }
+
+
+def _padding(size: int) -> bytes:
+    return bytes(-size % _ALIGNMENT)

@@ -1,0 +1,182 @@
+"""What `prepare` builds: a contraction hierarchy, or failing that, landmarks."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from estrella.algorithms.containers.arcs import Arcs
+from estrella.algorithms.containers.labels import Labels
+from estrella.algorithms.containers.vector import Vector
+from estrella.algorithms.dijkstra import BACKWARD, FORWARD
+from estrella.algorithms.hierarchy import Query, Summits, Upward, scan_buckets
+from estrella.algorithms.outdated import Outdated, Remaining
+from estrella.algorithms.potentials import Landmarks, Potential
+from estrella.core.primitives import ROUNDING
+from estrella.core.result import Stats
+from estrella.graph.arrays import END, Array, Ends, compiled, compress, records
+from estrella.graph.contracting import contract
+from estrella.graph.workspace import Found, Workspace
+
+_MOST_BARGAINS = 64
+"""Each costs every query some microseconds. The rest only weaken its estimates."""
+
+
+class Index:
+    """Arrays worked out from `arrays["base"]`, and how the costs have changed since."""
+
+    def __init__(self, arcs: Arcs, arrays: dict[str, Array]) -> None:
+        self.arcs, self.arrays = arcs, arrays
+        self.changed: Array = np.empty(0, "i8")
+        self.note(np.flatnonzero(arcs.costs != arrays["base"]))
+
+    def note(self, updated: Array) -> None:
+        """Learn that some arcs have new costs."""
+        costs, base = self.arcs.costs, self.arrays["base"]
+        suspects = np.union1d(self.changed, updated)
+        self.changed = suspects[costs[suspects] != base[suspects]]
+        cheaper = self.changed[costs[self.changed] < base[self.changed]]
+        shares = costs[cheaper] / base[cheaper]
+        order = np.argsort(shares)
+        self.cheaper, self.shares = cheaper[order], shares[order]
+
+    def route(self, work: Workspace, ends: Array, split: int) -> Found | None:
+        """Return the best path from `ends[:split]` to the rest, if this knows it."""
+        return None
+
+    def potential(self, work: Workspace) -> Potential | None:
+        """Return what steers a search under today's costs, if this is of any use."""
+        raise NotImplementedError
+
+    def _scale(self, ignored: int) -> float:
+        """Return the least share of its old cost that an arc has, bar some."""
+        return float(self.shares[ignored]) if ignored < len(self.shares) else 1.0
+
+
+def build(arcs: Arcs, reverse: Arcs, report: Callable[[int], None]) -> Index:
+    """Index a graph. `report` is told now and then how many nodes are done."""
+    arrays = contract(arcs, report) or {"landmarks": _landmarks(arcs, reverse)}
+    return restore(arcs, arrays | {"base": arcs.costs.copy()})
+
+
+def restore(arcs: Arcs, arrays: dict[str, Array]) -> Index:
+    return (LandmarkIndex if "landmarks" in arrays else Hierarchy)(arcs, arrays)
+
+
+class LandmarkIndex(Index):
+    """The costs to and from a few nodes that lie far apart."""
+
+    def potential(self, work: Workspace) -> Potential | None:
+        scale = self._scale(0)
+        return Landmarks(self.arrays["landmarks"].ravel(), scale) if scale else None
+
+
+def _landmarks(arcs: Arcs, reverse: Arcs) -> Array:
+    size = len(arcs.first) - 1
+    work, table = Workspace(size), np.empty((size, Landmarks.width))
+    hub = int(np.diff(arcs.first).argmax())
+    remoteness = np.nan_to_num(work.sweep(arcs, [(hub, 0)]), posinf=-1)
+    for column in range(0, Landmarks.width, 2):
+        landmark = [(int(remoteness.argmax()), 0)]
+        table[:, column] = _capped(work.sweep(reverse, landmark))
+        table[:, column + 1] = -_capped(work.sweep(arcs, landmark))
+        remoteness = np.minimum(remoteness, -table[:, column + 1])
+    return table
+
+
+def _capped(costs: Array) -> Array:
+    """Replace infinity by the largest other cost, which keeps a potential valid."""
+    return np.minimum(costs, costs[costs < np.inf].max())
+
+
+class Hierarchy(Index):
+    """A contraction hierarchy."""
+
+    def __init__(self, arcs: Arcs, arrays: dict[str, Array]) -> None:
+        shortcuts = Arcs(arrays["first"], arrays["heads"], arrays["costs"])
+        noise = 10 * ROUNDING * float(shortcuts.costs.max(initial=0))
+        self.up = Upward(shortcuts, arrays["ranks"], noise)
+        self._suspect = np.zeros(len(arrays["ranks"]), bool)
+        """Whether an arc from each node has changed."""
+        super().__init__(arcs, arrays)
+
+    def note(self, updated: Array) -> None:
+        self._suspect[self._tails(self.changed)] = False
+        super().note(updated)
+        self._suspect[self._tails(self.changed)] = True
+
+    def _tails(self, arcs: Array) -> Array:
+        return np.searchsorted(self.arcs.first, arcs.astype("i4"), "right") - 1
+
+    def route(self, work: Workspace, ends: Array, split: int) -> Found | None:
+        if len(self.cheaper):
+            return None
+        query, run = work.kept.get(Query) or self._new_query(work)
+        query.ends = ends
+        cost, length, expanded, generated, reached = run(query, split)
+        if length > len(query.path):  # It has loops that cost nothing.
+            return None
+        path = query.path[:length].copy()
+        # With no arc cheaper, a best path that has kept its cost is still the best.
+        if len(self.changed) and self._suspect[path].any():
+            return None
+        return (
+            cost,
+            path,
+            Stats("hierarchy", expanded, generated, 0, reached, 0.0, True),
+        )
+
+    def _new_query(self, work: Workspace) -> Any:
+        arrays, labels = self.arrays, (work.forward, work.backward)
+        pieces = arrays["pieces"].ravel().view("i4, i4")
+        unpacking = arrays["order"], pieces, arrays["trail"]
+        buffers = np.empty_like(work.path), work.path, np.empty(0, END)
+        query = Query(self.up, *unpacking, *labels, *buffers)
+        work.kept[Query] = query, compiled(Query.run, query, 0)
+        return work.kept[Query]
+
+    def potential(self, work: Workspace) -> Potential | None:
+        scale = self._scale(_MOST_BARGAINS)
+        if not scale:
+            return None
+        bargains, ranks = self.cheaper[:_MOST_BARGAINS], self.up.ranks
+        tails, heads = ranks[self._tails(bargains)], ranks[self.arcs.heads[bargains]]
+        costs = self.arcs.costs[bargains] / scale
+        if Remaining not in work.kept:
+            work.kept[Remaining] = self._remaining(BACKWARD), self._remaining(FORWARD)
+        ahead, behind = work.kept[Remaining]
+        ahead.bargains = records("i4, i4, f8", tails, heads, costs)
+        behind.bargains = records("i4, i4, f8", heads, tails, costs)
+        return Outdated(ahead, behind, scale)
+
+    def _remaining(self, side: int) -> Remaining:
+        size = len(self.up.ranks)
+        known, stack = np.zeros(size, "f8, i8"), Vector(np.empty(size, "i4"))
+        return Remaining(self.up, side, None, Labels.for_nodes(size), known, stack)
+
+    def matrix(
+        self, work: Workspace, sources: Sequence[Ends], targets: Sequence[Ends]
+    ) -> Array:
+        """Return the cost between each source and each target. None may be changed."""
+        buffers = work.path, np.empty(work.size), np.empty(0, END)
+        search = Summits(self.up, work.forward, *buffers)
+        run = compiled(Summits.run, search, 0)
+
+        def summits(ends: Ends, side: int) -> tuple[Array, Array]:
+            search.ends = np.array(list(ends), END)
+            count = run(search, side)
+            return search.nodes[:count].copy(), search.costs[:count].copy()
+
+        nodes, costs = zip(*(summits(ends, BACKWARD) for ends in targets), strict=True)
+        columns = np.repeat(np.arange(len(targets)), list(map(len, nodes)))
+        met, rows = np.unique(np.concatenate(nodes), return_inverse=True)
+        # Row 0 is empty, for the nodes that no target has among its summits.
+        buckets, _ = compress(len(met) + 1, rows + 1, columns, np.concatenate(costs))
+        row_of = np.zeros(work.size, "i4")
+        row_of[met] = np.arange(1, len(met) + 1)
+        totals = np.full((len(sources), len(targets)), np.inf)
+        scan = compiled(scan_buckets, buckets, row_of, search.costs, totals[0])
+        for ends, total in zip(sources, totals, strict=True):
+            reached, so_far = summits(ends, FORWARD)
+            scan(buckets, row_of[reached], so_far, total)
+        return totals

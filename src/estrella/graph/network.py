@@ -1,0 +1,329 @@
+"""One-way arcs between numbered nodes: the core of every graph and road map."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from fractions import Fraction
+from functools import cached_property
+from time import perf_counter
+from typing import Any, Self, Unpack
+
+import numpy as np
+
+from estrella.algorithms.containers.arcs import Arcs
+from estrella.algorithms.potentials import Potential, StraightLine
+from estrella.core.costs import Cost
+from estrella.core.errors import InputError
+from estrella.core.result import Result, Stats, Status
+from estrella.engine import api
+from estrella.engine.attempt import no_solution
+from estrella.engine.budget import Budget, Limits
+from estrella.engine.driver import START_UP_SECONDS
+from estrella.graph import geometry, index
+from estrella.graph.arrays import (
+    END,
+    EXACT_TOTAL,
+    Array,
+    Ends,
+    compress,
+    stored_costs,
+    tails_of,
+)
+from estrella.graph.path import Path
+from estrella.graph.problem import NetworkProblem
+from estrella.graph.workspace import Found, Workspace
+
+MOST_ARCS = 200_000_000
+"""Arcs, shortcuts included, are numbered in 32 bits."""
+
+_SMALL = 20_000
+"""With more arcs than this, a search or two would repay compiling."""
+_SWEEPS_PER_INDEX = 100
+"""Preparing takes about as long as this many searches of the whole graph."""
+_MOST_AIMS = 8
+"""With more sources and targets, aiming at one of each would mislead."""
+
+
+class Network:
+    """Arcs numbered as they are given; parallel arcs and loops may be among them.
+
+    Nothing here checks its arguments. Threads may search at once, but not while one
+    of them updates.
+
+    >>> network = Network(3, np.array([0, 1]), np.array([1, 2]), np.array([5, 7]))
+    >>> result = network.route([(0, 1), (1, 9)], [(2, 0)])
+    >>> result.path, result.cost
+    ([0, 1, 2], 13)
+    """
+
+    def __init__(
+        self,
+        size: int,
+        tails: Array,
+        heads: Array,
+        costs: Array,
+        coordinates: Array = None,
+        geographic: bool = False,
+    ) -> None:
+        if max(size, len(tails)) > MOST_ARCS:
+            raise InputError(f"A graph may have at most {MOST_ARCS:,} nodes and arcs.")
+        costs, whole = stored_costs(costs)
+        arcs, order = compress(size, tails, heads, costs)
+        reverse, reverse_order = compress(size, heads, tails, costs)
+        places = np.empty((2, len(costs)), "i4")
+        places[0, order] = places[1, reverse_order] = np.arange(len(costs))
+        points = None
+        if coordinates is not None and np.isfinite(coordinates).all():
+            points = geometry.in_space(coordinates, geographic)
+        self._set_up(arcs, reverse, places, points, whole)
+
+    def _set_up(
+        self, arcs: Arcs, reverse: Arcs, places: Array, points: Array, whole: bool
+    ) -> None:
+        self.arcs, self.reverse, self._places = arcs, reverse, places
+        self.size, self._points = len(arcs.first) - 1, points
+        self.whole = whole
+        """Whether the costs are integers, though they are stored as floats."""
+        self.exact: bool = arcs.costs.dtype == object
+        """Whether the costs are Python's own numbers, which are never compiled."""
+        self.compiled = len(arcs.heads) > _SMALL and not self.exact
+        self.version = 0
+        self._interpreted_seconds = 0.0
+        self._has_free_arcs = not arcs.costs.all()
+        self._rate: float | None = None
+        self._index: index.Index | None = None
+        self._idle: list[Workspace] = []
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_idle": []}
+
+    def route(self, sources: Ends, targets: Ends, **limits: Any) -> Result:
+        """Find the cheapest path from any source to any target."""
+        if self.compiled and not limits:
+            return self.search(sources, targets)
+        result = api.solve(NetworkProblem(self, sources, targets), **limits)
+        path = np.array(result.path[1:-1], "i4")
+        result.path, result.actions = Path(path, np.asarray), result.actions[2:]  # type: ignore[assignment]
+        return result
+
+    def search(
+        self,
+        sources: Ends,
+        targets: Ends,
+        budget: Budget | None = None,
+        decode: Callable[[Array], Array] = np.asarray,
+    ) -> Result:
+        """Route in compiled code. Of the limits, it heeds only cost and time."""
+        began, work = perf_counter(), self._borrow()
+        ends, split = np.array([*sources, *targets], END), len(sources)
+        cost, nodes, stats = (
+            self._index and self._index.route(work, ends, split)
+        ) or self._bidirectional(work, ends, split, budget)
+        if self._has_free_arcs:
+            nodes = work.without_loops(nodes)
+        self._idle.append(work)
+        stats.seconds = perf_counter() - began
+        if cost is None or cost == math.inf or (budget and cost > budget.max_cost):
+            return _failure(cost, stats, budget or Budget({}))
+        stats.lower_bound = cost = int(cost) if self.whole and cost % 1 == 0 else cost
+        path: Any = Path(nodes, decode)
+        actions = [None] * (len(nodes) - 1)
+        return Result(Status.SOLVED, stats, "", path, actions, cost, True, cost)
+
+    def _bidirectional(
+        self, work: Workspace, ends: Array, split: int, budget: Budget | None
+    ) -> Found:
+        potential = None
+        if 0 < split < len(ends):
+            potential = self._index and self._index.potential(work)
+            if not potential and len(ends) <= _MOST_AIMS:
+                potential = self.straight_line()
+        arcs = self.arcs, self.reverse
+        return work.bidirectional(arcs, potential or Potential(), ends, split, budget)
+
+    def straight_line(self) -> StraightLine | None:
+        """Return the estimate that the coordinates give, if they give one."""
+        if self._points is None or self.exact:
+            return None
+        if self._rate is None:
+            self._rate = self._least_rate(tails_of(self.arcs), slice(None))
+        if not 0 < self._rate < math.inf:
+            return None
+        table = self._points.ravel().view(geometry.POINT)
+        return StraightLine(table, self._rate * (1 - 1e-9))  # Lengths are rounded.
+
+    def _least_rate(self, tails: Array, places: Any) -> float:
+        heads, costs = self.arcs.heads[places], self.arcs.costs[places]
+        return geometry.least_rate(self._points, tails, heads, costs)
+
+    def distances(
+        self, ends: Ends, backward: bool = False, **limits: Unpack[Limits]
+    ) -> Array:
+        """Return each node's cost from `ends`, or to them; infinity if it has none."""
+        if self.compiled and limits.keys() <= {"max_cost"}:
+            max_cost = min(Budget(limits).max_cost, 1e308)
+            with self._workspace() as work:
+                arcs = self.reverse if backward else self.arcs
+                costs = work.sweep(arcs, ends, max_cost)
+                return np.where(costs <= max_cost, costs, math.inf)
+        with self.interpreting():
+            problem = NetworkProblem(self, ends, [], backward=backward)
+            known = api.distances(problem, **limits)
+        costs = np.full(self.size + 1, math.inf, self.arcs.costs.dtype)
+        costs[list(known)] = list(known.values())
+        return costs[:-1]
+
+    def matrix(self, sources: Sequence[Ends], targets: Sequence[Ends]) -> Array:
+        """Return the cost from each of `sources` to each of `targets`."""
+        fewer, more = sorted([len(sources), len(targets)])
+        if fewer == 0:
+            return np.empty((len(sources), len(targets)))
+        contracts = not isinstance(self._index, index.LandmarkIndex)
+        if fewer > _SWEEPS_PER_INDEX and self.compiled and contracts:
+            self.prepare()
+        if isinstance(self._index, index.Hierarchy):
+            if not len(self._index.changed):
+                with self._workspace() as work:
+                    return self._index.matrix(work, sources, targets)
+            if more <= _SWEEPS_PER_INDEX:
+                rows = [[self.search(s, t).cost for t in targets] for s in sources]
+                return np.array(rows, "f8")
+        if len(targets) < len(sources):
+            return self._swept_matrix(targets, sources, backward=True).T.copy()
+        return self._swept_matrix(sources, targets, backward=False)
+
+    def _swept_matrix(
+        self, sources: Sequence[Ends], targets: Sequence[Ends], backward: bool
+    ) -> Array:
+        columns = np.repeat(np.arange(len(targets)), list(map(len, targets)))
+        ends = np.array([end for ends in targets for end in ends], END)
+        nodes, arcs = ends["f0"], self.reverse if backward else self.arcs
+        totals = np.full((len(sources), len(targets)), math.inf)
+        for source, row in zip(sources, totals, strict=True):
+            if self.compiled:
+                with self._workspace() as work:
+                    costs = work.sweep(arcs, source, wanted=nodes)[nodes]
+            else:
+                costs = self.distances(source, backward)[nodes].astype("f8")
+            np.minimum.at(row, columns, costs + ends["f1"])
+        return totals
+
+    @property
+    def prepared(self) -> bool:
+        return self._index is not None
+
+    def prepare(self, progress: bool | Callable[[Stats], object] = False) -> None:
+        """Build the index, unless it is up to date or the costs cannot be compiled."""
+        began, stale = perf_counter(), not self._index or len(self._index.changed)
+        with Budget({"progress": progress}) as budget:
+
+            def report(done: int) -> None:
+                seconds = perf_counter() - began
+                budget.report(lambda: Stats("prepare", done, seconds=seconds))
+
+            if stale and not self.exact:
+                self._index = index.build(self.arcs, self.reverse, report)
+                self._idle, self.compiled = [], True
+
+    def costs(self, arcs: Array) -> Array:
+        return self.arcs.costs[self._places[0, arcs]]
+
+    def cost(self, arc: int) -> Cost:
+        """Return one arc's cost as the number that it was given as."""
+        cost = self.arcs.costs.item(self._places[0, arc])
+        return int(cost) if self.whole and cost < math.inf else cost
+
+    def update(self, arcs: Array, costs: Array) -> Array:
+        """Give some distinct arcs new costs, and return their old ones."""
+        arcs, costs = np.asarray(arcs, "i8"), np.asarray(costs)
+        old, (places, reverse_places) = self.costs(arcs), self._places[:, arcs]
+        if self.whole:
+            self._spent += _finite_sum(costs) - _finite_sum(old)
+            self.whole = self._spent < EXACT_TOTAL and all(np.floor(costs) == costs)
+        tails = self.reverse.heads[reverse_places]
+        rate_before = self._rate is not None and self._least_rate(tails, places)
+        self.arcs.costs[places] = self.reverse.costs[reverse_places] = costs
+        if self._rate is not None:
+            rate = min(self._rate, self._least_rate(tails, places))
+            self._rate = rate if rate_before > self._rate else None
+        if self._index:
+            self._index.note(places)
+        self._has_free_arcs |= not costs.all()
+        self.version += 1
+        return old
+
+    @cached_property
+    def _spent(self) -> float:
+        return _finite_sum(self.arcs.costs)
+
+    @contextmanager
+    def interpreting(self) -> Iterator[None]:
+        """Time a slow search. Once they have cost a start-up, compiling pays."""
+        began = perf_counter()
+        yield
+        self._interpreted_seconds += perf_counter() - began
+        if self._interpreted_seconds >= START_UP_SECONDS and not self.exact:
+            self.compiled = True
+
+    def _borrow(self) -> Workspace:
+        try:
+            return self._idle.pop()
+        except IndexError:
+            return Workspace(self.size)
+
+    @contextmanager
+    def _workspace(self) -> Iterator[Workspace]:
+        work = self._borrow()
+        yield work
+        self._idle.append(work)
+
+    def pack(self) -> dict[str, Array]:
+        """Return the arrays that `unpack` makes this network from, with its index."""
+        arrays = {"places": self._places, "whole": np.array(self.whole)}
+        for name, arcs in ("arcs", self.arcs), ("reverse", self.reverse):
+            arrays |= {f"{name}.{part}": getattr(arcs, part) for part in Arcs.__slots__}
+            if self.exact:
+                arrays[f"{name}.costs"] = np.array(list(map(str, arcs.costs)))
+        if self._points is not None:
+            arrays["points"] = self._points
+        if self._index:
+            arrays |= {f"index.{k}": v for k, v in self._index.arrays.items()}
+        return {f"network.{name}": array for name, array in arrays.items()}
+
+    @classmethod
+    def unpack(cls, arrays: dict[str, Array]) -> Self:
+        self, own = cls.__new__(cls), _under("network.", arrays)
+        arcs, reverse = Arcs(**_under("arcs.", own)), Arcs(**_under("reverse.", own))
+        if arcs.costs.dtype.kind == "U":
+            for part in arcs, reverse:
+                part.costs = np.array(list(map(_exact_number, part.costs)), object)
+        self._set_up(
+            arcs, reverse, own["places"], own.get("points"), bool(own["whole"])
+        )
+        if indexed := _under("index.", own):
+            self._index, self.compiled = index.restore(arcs, indexed), True
+        return self
+
+
+def _failure(cost: float | None, stats: Stats, budget: Budget) -> Result:
+    if cost is None:
+        result = Result(Status.STOPPED, stats, budget.spent())
+    else:
+        result = Result(Status.NO_SOLUTION, stats, no_solution(budget.max_cost))
+        stats.lower_bound = min(cost, stats.lower_bound or cost)
+    result.lower_bound = stats.lower_bound
+    return result
+
+
+def _exact_number(text: str) -> Cost:
+    return (int if text.isdigit() else Fraction if "/" in text else float)(text)
+
+
+def _finite_sum(costs: Array) -> float:
+    return float(costs[costs < math.inf].sum())
+
+
+def _under(prefix: str, arrays: dict[str, Array]) -> dict[str, Array]:
+    return {
+        k.removeprefix(prefix): v for k, v in arrays.items() if k.startswith(prefix)
+    }
