@@ -3,6 +3,7 @@
 import math
 import random
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 import pytest
@@ -209,3 +210,16 @@ def test_smastar_refuses_successors_in_a_changing_order():
     assert es.astar(problem).cost == 3
     with pytest.raises(es.InputError, match="same order"):
         es.smastar(problem)
+
+
+@pytest.mark.parametrize("search", [*EXACT, partial(es.astar, weight=0.5)])
+def test_a_float_estimate_or_weight_does_not_round_huge_costs(search):
+    big = 10**17
+    edges, h = ((0, 2, big + 2), (0, 1, big), (1, 2, 1)), (0.0, 0.5, 0.0)
+    result = search(graph(edges, h, goal=2))
+    assert (result.cost, result.lower_bound, result.optimal) == (big + 1, big + 1, True)
+
+
+def test_a_compiled_float_weight_refuses_huge_costs():
+    with pytest.raises(es.CompileError, match="overflow"):
+        es.astar(graph(((0, 1, 10**17),), goal=1, compile=True), weight=0.5)

@@ -50,6 +50,7 @@ def test_the_verdict_names_what_it_rests_on():
         ({"heuristic": {0: 1}}, "no estimate for 1"),
         ({"heuristic": lambda n: None}, "estimate for 0 must be a number"),
         ({"successors": lambda n: None}, "returned None"),
+        ({"successors": None, "neighbors": {}.get}, r"neighbors\(0\) returned None"),
         ({"successors": lambda n: [n + 1]}, "neighbors="),
         ({"successors": lambda n: [(n + 1, "up", 1)]}, "cost of the step from 0 to 1"),
         ({"successors": lambda n: [([n], 1)]}, r"successor \[0\] is not hashable"),

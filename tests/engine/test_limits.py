@@ -189,3 +189,40 @@ es.solve(es.SlidingPuzzle("867254301"))
 print({"numba", "numpy"} & set(sys.modules))
 """)
     assert output == "set()\n"
+
+
+def wide(compile):
+    """The start has one successor, and the other inner nodes thirty."""
+
+    def neighbors(n):
+        for i in range(0 if n >= 900 else 30 if n else 1):
+            yield 30 * n + i if n else 1
+
+    return es.Problem(0, neighbors=neighbors, goal=1799, compile=compile)
+
+
+def test_smastar_makes_room_for_what_it_remembers(compile):
+    result = es.smastar(wide(compile), memory_limit=20_000 if compile else 100_000)
+    assert (result.cost, result.optimal) == (3, True)
+    assert result.stats.peak_nodes < 200
+
+
+def test_smastar_stops_in_the_middle_of_a_long_expansion():
+    problem = es.Problem(0, neighbors=lambda n: range(1, 20_000), goal=-1)
+    result = es.smastar(problem, max_nodes=5, time_limit=1e-9)
+    assert (result.status, result.stats.expanded) == ("stopped", 1)
+    assert result.stats.generated < 100
+
+
+def test_a_quick_solve_tries_a_greater_weight_before_an_exact_search():
+    def neighbors(cell):
+        x, y = cell
+        return [(x + 1, y), (x, y + 1), (x - 1, y), (x, y - 1)]
+
+    def weak(cell):
+        return (abs(40 - cell[0]) + abs(40 - cell[1])) // 10
+
+    problem = es.Problem((0, 0), neighbors=neighbors, goal=(40, 40), heuristic=weak)
+    result = es.solve(problem, optimal=False, memory_limit="1MB")
+    assert (result.status, result.stats.algorithm) == ("solved", "astar")
+    assert 8 <= result.lower_bound <= 80 <= result.cost

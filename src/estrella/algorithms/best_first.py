@@ -8,7 +8,6 @@ from estrella.algorithms.containers.storage import Frontier, Storage
 from estrella.algorithms.loop import EXHAUSTED, FOUND, FULL, NO_NODE, PAUSED, Loop, Node
 from estrella.algorithms.space import Space, UnsoundError
 from estrella.core.costs import Cost, State, Step
-from estrella.core.primitives import rounding
 
 
 @dataclass(slots=True, eq=False, repr=False, init=False)
@@ -46,8 +45,8 @@ class BestFirst(Loop):
         max_cost: Cost,
         weights: tuple[Cost, Cost] = (1, 1),
     ) -> None:
-        Loop.__init__(self, space, storage, starts, max_cost)
         self.g_weight, self.h_weight = weights = storage.weights(weights)
+        Loop.__init__(self, space, storage, starts, max_cost)
         self.arrivals = storage.vector((storage.state,))
         self.reached = storage.index(self.arrivals)
         self.taken, self.priority = 0, 0 * sum(weights, self.zero)
@@ -156,4 +155,8 @@ class BestFirst(Loop):
     def least_open(self) -> Cost:
         # Some open node lies on the best path, and its priority is <= weight * f.
         priority, weight = self.priority, max(self.g_weight, self.h_weight)
-        return priority if weight == 1 else priority / weight - rounding(1.0 * priority)
+        if weight == 1:
+            return priority
+        if isinstance(priority, float):  # It was rounded, perhaps upward.
+            return priority / weight * (1 - 2**-50)
+        return priority // weight

@@ -1,6 +1,7 @@
 """What the search loops share: their nodes, their counts and how they pause."""
 
 import math
+import sys
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -17,6 +18,8 @@ Compiled nodes do not keep the step; the encoding finds it again from the states
 
 NO_NODE = -1
 
+_HUGE = sys.float_info.max
+
 # Why `run` returned.
 PAUSED = 0
 """The budget of expansions is spent."""
@@ -26,6 +29,8 @@ FOUND = 2
 """`goal` is the number of a goal's node."""
 EXHAUSTED = 3
 """Nothing is left to search."""
+BUSY = 4
+"""It has run for long enough, though the budget is not spent."""
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -58,7 +63,7 @@ class Loop:
         self.starts = storage.buffer(storage.step, [(s, self.zero) for s in starts])
         self.max_cost = storage.bound(max_cost)
         # A sum g + h may round to just above a solution that costs exactly max_cost.
-        above = math.nextafter(max_cost * (1 + ROUNDING), math.inf)
+        above = math.nextafter(min(max_cost, _HUGE) * (1 + ROUNDING), math.inf)
         self.ceiling = storage.ceiling(above)
         self.least_pruned = self.infinity
         self.goal = NO_NODE

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 from estrella.algorithms.containers.heap import Heap
 from estrella.algorithms.containers.index import fingerprint
-from estrella.algorithms.containers.lists import END, SortedLists
+from estrella.algorithms.containers.skew import END, SkewHeaps
 from estrella.algorithms.containers.storage import Records, Storage
 from estrella.algorithms.loop import (
+    BUSY,
     EXHAUSTED,
     FOUND,
     FULL,
@@ -27,6 +28,9 @@ ALL_BORN = -1
 AS_MANY_AS_FIT = 1 << 62
 """The `max_nodes` of a search that has not yet met its memory limit."""
 
+_ITEMS_PER_NODE = 3
+_TURNS_PER_EXPANSION = 8
+
 
 class Record:
     """The part of a node that changes."""
@@ -37,7 +41,7 @@ class Record:
         "depth",
         "rank",  # Which of its parent's successors it is.
         "unborn",  # The rank of its next new successor, or ALL_BORN.
-        "forgotten",  # A list of the (f, rank) of its dropped successors.
+        "forgotten",  # A heap of the (f, rank) of its dropped successors.
         "children",  # How many of its successors are in memory.
         "twin",  # The next node of the same state.
     )
@@ -69,8 +73,9 @@ class SMAStar(Loop):
     best: Heap
     leaves: Heap
     """The same order as `best`, reversed."""
-    forgotten: SortedLists
-    forgotten_per_node: int
+    forgotten: SkewHeaps
+    max_items: int
+    """The most nodes and forgotten successors, together, that memory allows."""
     free: list[int]
     children: list[Step]
     children_of: int
@@ -87,7 +92,6 @@ class SMAStar(Loop):
         starts: list[State],
         max_cost: Cost,
         max_nodes: int,
-        forgotten_per_node: int,
     ) -> None:
         Loop.__init__(self, space, storage, starts, max_cost)
         cost = storage.cost
@@ -97,8 +101,8 @@ class SMAStar(Loop):
         self.reached = storage.index(self.nodes)
         self.best = storage.heap((cost, "i4", "i8", "i4"))
         self.leaves = storage.heap((cost, "i4", "i8", "i4"))
-        cells = storage.vector(((cost, "i4"), "i4"), forgotten_per_node)
-        self.forgotten, self.forgotten_per_node = SortedLists(cells), forgotten_per_node
+        cells = storage.vector(((cost, "i4"), "i4", "i4"), _ITEMS_PER_NODE)
+        self.forgotten, self.max_items = SkewHeaps(cells), AS_MANY_AS_FIT
         self.free = storage.vector("i4")
         self.children, self.children_of = storage.buffer(storage.step), NO_NODE
         self.added, self.least_too_deep = 0, self.infinity
@@ -107,7 +111,8 @@ class SMAStar(Loop):
     def run(self, budget: int, room: int) -> int:
         if len(self.nodes) == 0:
             self.plant_root()
-        while True:
+        # An expansion may have any number of successors, so they too end a run.
+        for _ in range(_TURNS_PER_EXPANSION * (budget - self.expanded + 1)):
             f, _, _, node = self.best.top()
             if f >= self.infinity:
                 return EXHAUSTED
@@ -119,10 +124,14 @@ class SMAStar(Loop):
                 return PAUSED
             if self.size() >= room:
                 return FULL
+            if self.items() >= self.max_items and self.has_spare_leaf(node):
+                self.drop_worst_leaf()
+                continue
             self.expanded += is_new
             self.generate_next(node, f)
             if self.depth_matters and self.depth_was_ignored:
                 self.start_over()
+        return BUSY
 
     def generate_next(self, parent: int, f_parent: Cost) -> None:
         """Generate the next new successor, or else the best forgotten one."""
@@ -301,15 +310,25 @@ class SMAStar(Loop):
     def node(self, number: int) -> Node:
         return self.nodes[number]
 
+    def has_spare_leaf(self, best: int) -> bool:
+        return len(self.leaves) > 0 and self.leaves.top()[3] != best
+
+    def items(self) -> int:
+        return len(self.best) + self.forgotten.used
+
     def size(self) -> int:
-        return max(len(self.nodes), len(self.forgotten) // self.forgotten_per_node)
+        return max(len(self.nodes), self.items() // _ITEMS_PER_NODE)
 
     def settle_for(self, room: int) -> int:
-        if self.max_nodes != AS_MANY_AS_FIT or len(self.nodes) <= 1:
+        if self.max_items != AS_MANY_AS_FIT or len(self.nodes) <= 1:
             return room
-        # One more than are held, so that none of them is at the depth limit.
-        self.max_nodes = len(self.nodes)
-        return self.max_nodes + 2
+        if len(self.nodes) >= room:
+            if self.max_nodes != AS_MANY_AS_FIT:
+                return room
+            # One more than are held, so that none of them is at the depth limit.
+            self.max_nodes = len(self.nodes)
+        self.max_items = _ITEMS_PER_NODE * room
+        return room + 2
 
     def least_cut_off(self) -> Cost:
         return min(self.least_pruned, self.least_too_deep)

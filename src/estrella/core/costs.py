@@ -3,6 +3,7 @@
 import math
 from collections.abc import Hashable
 from decimal import Decimal
+from fractions import Fraction
 from numbers import Integral, Rational, Real
 from typing import Any, TypeAlias
 
@@ -32,6 +33,12 @@ def as_number(value: Any) -> Cost:
     if isinstance(value, Rational):
         return value
     return float(value) if isinstance(value, Real | Decimal) else math.nan
+
+
+def exactly(number: Cost) -> Cost:
+    """Return a finite float as a `Fraction`, which rounds nothing it is added to."""
+    is_finite_float = isinstance(number, float) and math.isfinite(number)
+    return Fraction(number) if is_finite_float else number
 
 
 def checked_cost(value: object, what: str) -> Cost:

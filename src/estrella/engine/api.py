@@ -1,6 +1,7 @@
 """The search functions."""
 
 import dataclasses
+import sys
 from typing import Unpack
 
 from estrella.algorithms.best_first import BestFirst
@@ -16,6 +17,7 @@ from estrella.engine.budget import Budget, Limits
 from estrella.engine.domain import Domain
 from estrella.engine.driver import Driver
 from estrella.engine.encoding import Purpose
+from estrella.engine.memory import DICT_ITEM_BYTES
 from estrella.engine.plans import general_plan
 from estrella.engine.search import Search
 
@@ -140,9 +142,14 @@ def distances(problem: Problem, **limits: Unpack[Limits]) -> dict[State, Cost]:
     with Budget(limits) as budget:
         driver = Driver(problem, method, budget.max_cost)
         driver.proceed(budget)
+    if driver.outcome == FULL:
+        raise LimitError(f"{budget.out_of_memory()} Some distances are still unknown.")
     if driver.outcome != EXHAUSTED:
-        reason = budget.out_of_memory() if driver.outcome == FULL else budget.spent()
-        raise LimitError(f"{reason} Some distances are still unknown.")
+        raise LimitError(f"{budget.spent()} Some distances are still unknown.")
     loop, encoding = driver.run.loop, driver.run.encoding
     assert isinstance(loop, BestFirst)
+    # A dict of Python's objects is several times the size of compiled nodes.
+    size = loop.most_held() * (DICT_ITEM_BYTES + sys.getsizeof(problem.start))
+    if encoding.compiled and size > budget.memory(0, size):
+        raise LimitError(f"{budget.out_of_memory()} The distances do not fit in it.")
     return {encoding.decode(s): encoding.decode_cost(g) for s, g in loop.distances()}

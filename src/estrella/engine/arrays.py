@@ -2,6 +2,7 @@
 
 import functools
 import math
+import sys
 from collections.abc import Sequence
 from typing import Any
 
@@ -16,7 +17,7 @@ from estrella.algorithms.containers.storage import Allowance, Layout
 from estrella.algorithms.containers.vector import Vector
 from estrella.algorithms.space import Space
 from estrella.core.costs import Cost, State
-from estrella.engine.encoding import Encoding
+from estrella.engine.encoding import LARGEST_INTEGER, LARGEST_WHOLE_FLOAT, Encoding
 from estrella.engine.jit import kernel
 
 MAX_NODES = 1_200_000_000
@@ -63,7 +64,8 @@ class Arrays:
 
     def __init__(self, encoding: Encoding) -> None:
         self._integer = encoding.cost_type is int
-        self._largest = encoding.largest_cost
+        largest = LARGEST_INTEGER if self._integer else math.inf
+        self._largest = min(encoding.largest_cost, largest)
         self.zero: Cost = encoding.cost_type()
         self.infinity: Cost = (1 << 63) - 1 if self._integer else math.inf
         self.state = layout_of(encoding.starts[0])
@@ -115,7 +117,7 @@ class Arrays:
     def bound(self, cost: Cost) -> Cost:
         if self._integer:
             return math.floor(min(cost, self.infinity))
-        return float(cost)
+        return float(cost) if cost <= sys.float_info.max else math.inf
 
     def ceiling(self, cost: Cost) -> Cost:
         cost = min(cost, self._largest)
@@ -124,6 +126,8 @@ class Arrays:
     def weights(self, weights: tuple[Cost, Cost]) -> tuple[Cost, Cost]:
         # Multiplying an integer cost by more than 1 could overflow.
         kind = int if all(weight in (0, 1) for weight in weights) else float
+        if kind is float and self._integer:
+            self._largest = min(self._largest, LARGEST_WHOLE_FLOAT)
         return kind(weights[0]), kind(weights[1])
 
     def grow(self, room: int, memory: Allowance) -> int:

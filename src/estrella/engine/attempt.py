@@ -9,7 +9,7 @@ from itertools import takewhile
 
 from estrella.algorithms.loop import EXHAUSTED, FOUND, FULL
 from estrella.algorithms.smastar import SMAStar
-from estrella.core.costs import Cost
+from estrella.core.costs import Cost, as_number
 from estrella.core.errors import (
     HeuristicWarning,
     InputError,
@@ -59,10 +59,12 @@ class Attempt:
             stats = Stats(self.method.name, lower_bound=math.inf)
             return Result(Status.NO_SOLUTION, stats, reason, lower_bound=math.inf)
         prepares = self.driver is None and self.method.purpose.informed
-        if prepares and isinstance(problem, Domain) and not problem.get_ready(budget):
-            stats = dataclasses.replace(budget.earlier, algorithm=self.method.name)
-            bound = stats.lower_bound
-            return Result(Status.STOPPED, stats, budget.spent(), lower_bound=bound)
+        if prepares and isinstance(problem, Domain):
+            if (ready := problem.ready(budget)) is None:
+                stats = dataclasses.replace(budget.earlier, algorithm=self.method.name)
+                bound = stats.lower_bound
+                return Result(Status.STOPPED, stats, budget.spent(), lower_bound=bound)
+            self.problem = problem = ready
         if self.driver is None or self.driver.max_cost != budget.max_cost:
             self.driver = Driver(problem, self.method, budget.max_cost)
             self._informed_work = None
@@ -131,7 +133,7 @@ def _result(
     if isinstance(loop, SMAStar):
         too_deep = driver.run.cost(loop.least_too_deep)
     if route:
-        cost = route.g[-1]
+        cost = as_number(route.g[-1])
         optimal = (
             trusted and driver.method.exact and cost <= too_deep + loop.noise(cost)
         )

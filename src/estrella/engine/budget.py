@@ -108,9 +108,10 @@ class Budget:
         limit = UNLIMITED if self.memory_limit is None else self.memory_limit
         if min(limit, wanted) <= _SURELY_AVAILABLE:
             return min(limit, _SURELY_AVAILABLE)
-        if self._memory is None:
-            share = _DEFAULT_SHARE if self.memory_limit is None else _SAFE_SHARE
-            self._memory = min(limit, int(share * (available_memory() + in_use)))
+        # Other searches and programs take memory too, so look again each time.
+        share = _DEFAULT_SHARE if self.memory_limit is None else _SAFE_SHARE
+        limit = limit if self._memory is None else self._memory
+        self._memory = min(limit, int(share * (available_memory() + in_use)))
         return self._memory
 
     def out_of_memory(self) -> str:

@@ -15,14 +15,21 @@ from estrella.core.errors import CompileError, InputError, brief
 from estrella.core.primitives import call_native
 from estrella.core.problem import Goals, Problem
 from estrella.engine.arrays import dtype_of, empty_slots
-from estrella.engine.encoding import LARGEST_INTEGER, Encoding, Purpose, Route
+from estrella.engine.encoding import (
+    LARGEST_WHOLE_FLOAT,
+    Encoding,
+    Purpose,
+    Route,
+    overflow,
+)
 from estrella.engine.interpreted import checked_steps
 from estrella.engine.native import compile_functions
+from estrella.engine.native.entries import FULL
+from estrella.engine.native.functions import FAILED
 
-FAILED, TOO_MANY = -1, -2
 MAX_BRANCHING = 1 << 24
 _FIRST_BRANCHING = 256
-_LARGEST_WHOLE_FLOAT = 1 << 53
+_LONGEST_SLICE = 1 << 13
 
 
 class FunctionFailedError(Exception):
@@ -74,7 +81,7 @@ class NativeSpace(Space):
 
 
 def _checked(status: int) -> int:
-    if status == TOO_MANY:
+    if status == FULL:
         raise TooManyStepsError
     if status == FAILED:
         raise FunctionFailedError
@@ -91,11 +98,9 @@ class Compiled(Encoding):
         self.native = native = compile_functions(problem, heuristic=purpose.informed)
         self.starts = [native.encode(start) for start in problem.starts]
         self.compiled, self.cost_type = True, native.cost_type
-        if native.cost_type is int:
-            self.largest_cost = LARGEST_INTEGER
-        else:
-            whole = native.integer_steps
-            self.largest_cost = _LARGEST_WHOLE_FLOAT if whole else math.inf
+        self.longest_slice = _LONGEST_SLICE
+        if native.cost_type is float and native.integer_steps:
+            self.largest_cost = LARGEST_WHOLE_FLOAT
         state, cost = ("i8",) * native.width, np.dtype(native.cost_type).str
         has_goal = purpose is not Purpose.EXPLORE
         listed = problem.is_goal.states if isinstance(problem.is_goal, Goals) else ()
@@ -116,7 +121,7 @@ class Compiled(Encoding):
         return self.native.decode(state)
 
     def decode_cost(self, cost: Cost) -> Cost:
-        return int(cost) if self.native.integer_steps else cost
+        return int(cost) if self.native.integer_steps and cost % 1 == 0 else cost
 
     def route(self, nodes: list[Node]) -> Route:
         """Replay the path through the plain functions, which also name its actions."""
@@ -124,7 +129,7 @@ class Compiled(Encoding):
         route = Route([start], [], [0])
         for words, g, _, _ in nodes[1:]:
             state, child, so_far = route.path[-1], self.decode(words), route.g[-1]
-            steps = checked_steps(state, self.problem.successors(state))
+            steps = checked_steps(self.problem.successors, state)
             ways = [step for step in steps if step[0] == child]
             step = min(ways, key=lambda way: abs(so_far + way[1] - g), default=None)
             if step is None or not math.isclose(so_far + step[1], g, rel_tol=1e-6):
@@ -134,6 +139,10 @@ class Compiled(Encoding):
             route.g.append(so_far + step[1])
         if not self.problem.is_goal(route.path[-1]):
             raise _disagreement(f"whether {brief(route.path[-1])} is a goal")
+        total = route.g[-1]
+        rounded = self.cost_type is float and total >= LARGEST_WHOLE_FLOAT
+        if rounded and isinstance(total, int):  # Some other step's cost is a float.
+            raise overflow()
         return route
 
     def recover(self, error: Exception) -> Encoding:
@@ -154,7 +163,7 @@ class Compiled(Encoding):
         """Call the plain form of the function that failed."""
         problem, state = self.problem, self.decode(words)
         if called == self.space.expand_at:
-            checked_steps(state, problem.successors(state))
+            checked_steps(problem.successors, state)
         elif called == self.space.estimate_at:
             checked_estimate(state, problem.heuristic(state))
         else:

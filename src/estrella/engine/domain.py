@@ -26,9 +26,9 @@ class Domain(Problem):
         """Say why there is no solution, if that is known without a search."""
         return ""
 
-    def get_ready(self, budget: Budget) -> bool:
-        """Load or build what the heuristic needs; say whether there was time to."""
-        return True
+    def ready(self, budget: Budget) -> "Domain | None":
+        """Return the problem with what its heuristic needs, or None if time ran out."""
+        return self
 
     def version(self) -> int:
         """Count the changes to the problem. No search can be resumed across one."""

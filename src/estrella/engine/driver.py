@@ -8,9 +8,8 @@ from time import perf_counter
 
 from estrella.algorithms.best_first import BestFirst
 from estrella.algorithms.idastar import IDAStar
-from estrella.algorithms.loop import EXHAUSTED, FOUND, FULL, PAUSED
-from estrella.core.costs import Cost
-from estrella.core.errors import CompileError
+from estrella.algorithms.loop import BUSY, EXHAUSTED, FOUND, FULL, PAUSED
+from estrella.core.costs import Cost, checked_estimate
 from estrella.core.problem import Problem
 from estrella.core.result import Stats
 from estrella.engine.budget import UNLIMITED, Budget
@@ -50,6 +49,9 @@ class Driver:
         self.outcome = PAUSED
         self.seconds = 0.0
         self._lower_bound: Cost = 0
+        if not method.exact and method.purpose.informed and problem.admissible:
+            h = problem.heuristic  # Weighted priorities alone give a weaker bound.
+            self._lower_bound = min(checked_estimate(s, h(s)) for s in problem.starts)
         kind = problem.compiles_as if isinstance(problem, Domain) else None
         self._kind = None if kind is None else (kind, method.name)
         encoding = encode(problem, method.purpose, self._should_compile())
@@ -67,21 +69,24 @@ class Driver:
 
     def proceed(self, budget: Budget, patience: float = math.inf) -> None:
         """Search until it ends, a limit strikes or `patience` seconds have passed."""
-        last_expansion = min(self.run.loop.expanded + budget.expansions_left, UNLIMITED)
-        give_up = self.seconds + patience
         if self.run.torn:
             self._start(self.run.encoding)
+        last_expansion = min(self.run.loop.expanded + budget.expansions_left, UNLIMITED)
+        give_up = self.seconds + patience
         while self.outcome not in (FOUND, EXHAUSTED):
             if not self._slice(budget, last_expansion):
                 break
             budget.expansions_left = last_expansion - self.run.loop.expanded
+            if self._ran_into_largest_cost():
+                self._start(self.run.encoding.widened())
             budget.report(lambda: self.stats(budget.earlier))
+            if self.outcome == BUSY and perf_counter() >= budget.deadline:
+                break
             if self.outcome == PAUSED:
                 if budget.spent() or self.seconds >= give_up:
                     break
                 if self._should_compile() and not self.run.encoding.compiled:
                     self._compile()
-        self._refuse_overflow()
         self._lower_bound = self.lower_bound()
 
     def _compile(self) -> None:
@@ -111,15 +116,12 @@ class Driver:
         self._start(run.encoding.recover(failure))
         return True
 
-    def _refuse_overflow(self) -> None:
-        run, largest = self.run, self.run.encoding.largest_cost
-        if self.outcome == EXHAUSTED and run.encoding.compiled:
-            pruned = run.cost(run.loop.least_pruned)
-            if pruned < math.inf and self.max_cost >= largest:
-                raise CompileError(
-                    f"The costs add up to {largest:,} or more, which would overflow "
-                    "in compiled code; use compile=False, or smaller costs."
-                )
+    def _ran_into_largest_cost(self) -> bool:
+        """Say whether the search ended only for pruning what `max_cost` allows."""
+        if self.outcome != EXHAUSTED:
+            return False
+        pruned = self.run.cost(self.run.loop.least_pruned)
+        return bool(pruned < math.inf and pruned <= self.max_cost)
 
     def lower_bound(self) -> Cost:
         """Return a cost that no solution beats, if the heuristic is admissible."""
@@ -134,6 +136,7 @@ class Driver:
     def stats(self, earlier: Stats) -> Stats:
         """Return the work done, added to that of the `earlier` searches."""
         loop = self.run.loop
+        thresholds = loop.thresholds if isinstance(loop, IDAStar) else []
         return Stats(
             algorithm=self.method.name,
             expanded=earlier.expanded + loop.expanded,
@@ -142,6 +145,6 @@ class Driver:
             peak_nodes=max(earlier.peak_nodes, loop.most_held()),
             seconds=earlier.seconds + self.seconds,
             compiled=self.run.encoding.compiled,
-            thresholds=list(loop.thresholds) if isinstance(loop, IDAStar) else [],
+            thresholds=list(map(self.run.cost, thresholds)),
             lower_bound=max(earlier.lower_bound, self.lower_bound()),
         )

@@ -1,5 +1,6 @@
 """A problem as a loop sees it, and the way back to the user's terms."""
 
+import math
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any, NamedTuple
@@ -7,9 +8,20 @@ from typing import Any, NamedTuple
 from estrella.algorithms.loop import Node
 from estrella.algorithms.space import Space
 from estrella.core.costs import Cost, State
+from estrella.core.errors import CompileError
 
 LARGEST_INTEGER = 1 << 61
 """Compiled integer costs stay below this, so that a sum of three cannot wrap."""
+
+LARGEST_WHOLE_FLOAT = 1 << 53
+"""From here up, an integer that meets a float is rounded."""
+
+
+def overflow() -> CompileError:
+    return CompileError(
+        "The costs add up to so much that they would overflow in compiled code; "
+        "use compile=False, or smaller costs."
+    )
 
 
 class Purpose(Enum):
@@ -47,8 +59,10 @@ class Encoding:
     compiled: bool = False
     cost_type: type = int
     """If compiled: `int` or `float`, for costs and estimates alike."""
-    largest_cost: Cost = LARGEST_INTEGER
-    """If compiled: sums from here up would not be exact."""
+    largest_cost: Cost = math.inf
+    """Sums from here up might not be exact, so the loops prune them."""
+    longest_slice: int = 1 << 20
+    """In expansions. It is shorter for a user's functions, which may turn slow."""
 
     def decode(self, state: State) -> State:
         """Return the user's state for one of the space's."""
@@ -66,6 +80,10 @@ class Encoding:
     def bare(self) -> "Encoding":
         """Return a faster form, for a loop that takes a space that is not `sound`."""
         return self
+
+    def widened(self) -> "Encoding":
+        """Return a form that is exact for a search that has run into `largest_cost`."""
+        raise overflow()
 
     def recover(self, error: Exception) -> "Encoding":
         """Return an encoding free of `error`, or raise what the user should see."""

@@ -1,24 +1,42 @@
 """A user's problem, searched by calling its Python functions."""
 
 import traceback
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 from estrella.algorithms.space import Space
-from estrella.core.costs import Cost, State, Step, checked_estimate, checked_step
+from estrella.core.costs import (
+    Cost,
+    State,
+    Step,
+    checked_estimate,
+    checked_step,
+    exactly,
+)
 from estrella.core.errors import InputError, brief
-from estrella.core.problem import Estimates, Goals, Problem, no_goal, no_heuristic
-from estrella.engine.encoding import Encoding, Purpose
+from estrella.core.problem import (
+    Estimates,
+    Goals,
+    Neighbors,
+    Problem,
+    no_goal,
+    no_heuristic,
+)
+from estrella.engine.encoding import LARGEST_WHOLE_FLOAT, Encoding, Purpose
 
 
-def checked_steps(state: State, steps: Any) -> list[Step]:
-    """Return what `successors(state)` gave as sound steps, or say what is wrong."""
-    if not isinstance(steps, Iterable):
+def checked_steps(successors: Callable[[State], Any], state: State) -> list[Step]:
+    """Return the successors of `state` as sound steps, or say what is wrong."""
+    function = successors.neighbors if isinstance(successors, Neighbors) else successors
+    given, only_states = function(state), function is not successors
+    if not isinstance(given, Iterable):
+        name = "neighbors" if only_states else "successors"
         raise InputError(
-            f"successors({brief(state)}) returned {brief(steps)}; "
-            "return a list of steps, empty if there are none, or yield them."
+            f"{name}({brief(state)}) returned {brief(given)}; "
+            "return a list, empty if there are none, or yield them."
         )
-    return [checked_step(state, step) for step in steps]
+    return [checked_step(state, (step, 1) if only_states else step) for step in given]
 
 
 class BareSpace(Space):
@@ -44,33 +62,45 @@ class CheckedSpace(BareSpace):
 
     def __init__(self, problem: Problem, purpose: Purpose) -> None:
         super().__init__(problem, purpose)
-        successors, heuristic = problem.successors, problem.heuristic
-
-        def expand(state: State) -> list[Step]:
-            return checked_steps(state, successors(state))
+        heuristic = problem.heuristic
 
         def estimate(state: State) -> Cost:
             return checked_estimate(state, heuristic(state))
 
-        self.expand = expand
+        self.expand = partial(checked_steps, problem.successors)
         if self.estimate is not no_heuristic:
             self.estimate = estimate
+
+
+class ExactSpace(CheckedSpace):
+    """For huge costs, which adding a float estimate to them would round."""
+
+    def __init__(self, problem: Problem, purpose: Purpose) -> None:
+        super().__init__(problem, purpose)
+        estimate = self.estimate
+        self.estimate = lambda state: exactly(estimate(state))
 
 
 class Interpreted(Encoding):
     """Starts on the bare functions where the loop can, and checks them if in doubt."""
 
-    def __init__(self, problem: Problem, purpose: Purpose, bare: bool = False) -> None:
-        space = BareSpace if bare else CheckedSpace
-        super().__init__(space(problem, purpose), list(problem.starts))
+    def __init__(
+        self, problem: Problem, purpose: Purpose, kind: type[BareSpace] = CheckedSpace
+    ) -> None:
+        super().__init__(kind(problem, purpose), list(problem.starts))
         self.problem, self.purpose = problem, purpose
+        if kind is not ExactSpace:
+            self.largest_cost = LARGEST_WHOLE_FLOAT
 
     def bare(self) -> Encoding:
-        return Interpreted(self.problem, self.purpose, bare=True)
+        return Interpreted(self.problem, self.purpose, BareSpace)
+
+    def widened(self) -> Encoding:
+        return Interpreted(self.problem, self.purpose, ExactSpace)
 
     def recover(self, error: Exception) -> Encoding:
         *_, (frame, _) = traceback.walk_tb(error.__traceback__)
-        in_the_loop = frame.f_globals.get("__package__") == "estrella.algorithms"
-        if self.space.sound or not in_the_loop:
+        package = frame.f_globals.get("__package__")
+        if self.space.sound or package not in ("estrella.algorithms", "estrella.core"):
             raise error
         return Interpreted(self.problem, self.purpose)

@@ -8,14 +8,13 @@ from estrella.algorithms.containers.frontier import ListFrontier
 from estrella.algorithms.containers.heap import Heap
 from estrella.algorithms.containers.storage import Allowance, Layout, Records
 from estrella.algorithms.space import Space
-from estrella.core.costs import Cost
-from estrella.engine.memory import unseen_bytes
+from estrella.core.costs import Cost, exactly
+from estrella.engine.memory import DICT_ITEM_BYTES, unseen_bytes
 
 _FIRST_ROOM = 8
 _SMALL = 256
 _SAMPLE = 4
 _LIST_ITEM_BYTES = 10
-_DICT_ITEM_BYTES = 110  # While it is resized, a dict holds both of its tables.
 _USUAL_ITEM_BYTES = 150
 
 
@@ -26,7 +25,8 @@ class Lists:
     infinity: Cost = math.inf
     state = cost = step = node = None
 
-    def __init__(self) -> None:
+    def __init__(self, largest_cost: Cost) -> None:
+        self._largest = largest_cost
         self._lists: list[tuple[list[Any], int]] = []
         self._dicts = 0
         self._frontier: ListFrontier | None = None
@@ -60,10 +60,12 @@ class Lists:
         return cost
 
     def ceiling(self, cost: Cost) -> Cost:
-        return cost
+        return min(cost, float(self._largest))
 
     def weights(self, weights: tuple[Cost, Cost]) -> tuple[Cost, Cost]:
-        return weights
+        if self._largest < math.inf or max(weights) > 1:
+            return weights
+        return exactly(weights[0]), exactly(weights[1])  # A proof rests on these.
 
     def grow(self, room: int, memory: Allowance) -> int:
         if room == 0:
@@ -73,14 +75,16 @@ class Lists:
         # Measuring is slow beside a small search, so those take longer strides.
         wanted = room * (32 if room < _SMALL else 4)
         each = self._bytes_per_node()
-        return min(wanted, memory(room * each, wanted * each) // each)
+        most = memory(room * each, wanted * each) // each
+        # Later states may be larger, so the limit is approached by halves.
+        return min(wanted, most, room + max((most - room) // 2, most // 16, 1))
 
     def _bytes_per_node(self) -> int:
         """Measure the latest items, less what they share with the ones before them."""
         seen: set[int] = set()
         for items, _ in self._lists:
             unseen_bytes(items[-2 * _SAMPLE : -_SAMPLE], seen)
-        total = self._dicts * _DICT_ITEM_BYTES
+        total = self._dicts * DICT_ITEM_BYTES
         total += _USUAL_ITEM_BYTES if self._frontier else 0
         for items, per_node in self._lists:
             size = _USUAL_ITEM_BYTES

@@ -6,6 +6,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from types import FunctionType, ModuleType
 
+DICT_ITEM_BYTES = 110
+"""While it is resized, a dict holds both of its tables."""
+
 _CGROUPS = Path("/sys/fs/cgroup")
 
 

@@ -59,7 +59,7 @@ def smastar(problem: Problem, max_nodes: int | None = None) -> Method:
         most = whole_number(max_nodes, "max_nodes", least=1)
     start = problem.start
     first, *others = (
-        [step[:2] for step in checked_steps(start, problem.successors(start))]
+        [step[:2] for step in checked_steps(problem.successors, start)]
         for _ in range(_ORDER_PROBES)
     )
     # It finds a forgotten successor again by its place among its siblings.
@@ -67,8 +67,7 @@ def smastar(problem: Problem, max_nodes: int | None = None) -> Method:
         raise InputError(
             f"SMA* needs the successors of {brief(start)} in the same order each time."
         )
-    options = {"max_nodes": most, "forgotten_per_node": max(4, len(first))}
-    return Method("smastar", SMAStar, options)
+    return Method("smastar", SMAStar, {"max_nodes": most})
 
 
 def one_thread(workers: Any) -> None:

@@ -11,20 +11,21 @@ from estrella.engine import methods
 from estrella.engine.attempt import Attempt
 from estrella.engine.budget import Budget
 
-QUICK_WEIGHT = 2
-"""With `optimal=False`, the answer costs at most this many times the optimum."""
+QUICK_WEIGHTS = 2, 100
+"""Those of A* with `optimal=False`: the second, if the first runs out of memory."""
 
 _SAMPLE = 200
 
 
 def general_plan(problem: Problem, budget: Budget, optimal: bool) -> Result:
     """Run A*, and if it runs out of memory, go on with an algorithm that cannot."""
-    weight = 1 if optimal else QUICK_WEIGHT
-    attempt = Attempt(problem, methods.astar(problem, weight))
-    result = attempt.proceed(budget)
-    if attempt.driver is None or not attempt.out_of_memory or budget.spent():
-        return result
-    budget.earlier = result.stats
+    for weight in (1,) if optimal else QUICK_WEIGHTS:
+        attempt = Attempt(problem, methods.astar(problem, weight))
+        result = attempt.proceed(budget)
+        if attempt.driver is None or not attempt.out_of_memory or budget.spent():
+            return result
+        budget.earlier = result.stats
+    assert attempt.driver is not None
     if _suits_idastar(attempt.driver.run.loop):
         method = methods.idastar(problem, floor=result.lower_bound)
     else:

@@ -6,13 +6,15 @@ from time import perf_counter
 from typing import Any
 
 from estrella.algorithms.containers.storage import Allowance, Storage
-from estrella.algorithms.loop import PAUSED, Loop
+from estrella.algorithms.loop import BUSY, PAUSED, Loop
 from estrella.core.costs import Cost
 from estrella.engine.encoding import Encoding
 from estrella.engine.lists import Lists
 
 SLICE_SECONDS = 0.005
 """Far below the time in which Ctrl-C must be answered, in case the pace drops."""
+
+_LONGEST_INTERPRETED_SLICE = 256
 
 
 class Run:
@@ -28,12 +30,12 @@ class Run:
             self.storage = Arrays(encoding)
             self.loop = make_loop(encoding.space, self.storage, encoding.starts)
             self._advance: Any = kernel(type(self.loop).run, self.loop, 0, 0)
-            self._stride, self._longest_stride = 64, 1 << 20
+            self._stride, self._longest_stride = 64, encoding.longest_slice
         else:
-            self.storage = Lists()
+            self.storage = Lists(encoding.largest_cost)
             self.loop = make_loop(encoding.space, self.storage, encoding.starts)
             self._advance = type(self.loop).run
-            self._stride, self._longest_stride = 1, 512
+            self._stride, self._longest_stride = 1, _LONGEST_INTERPRETED_SLICE
         self.room = 0
         self.torn = False
         """Whether an exception struck in mid-expansion, so that it cannot go on."""
@@ -51,7 +53,7 @@ class Run:
             # Python sees Ctrl-C only after machine code has returned in good order.
             self.torn = isinstance(error, Exception) or not self.encoding.compiled
             raise
-        if outcome == PAUSED:
+        if outcome in (PAUSED, BUSY):
             pace = min(SLICE_SECONDS / (perf_counter() - began + 1e-9), 8)
             self._stride = min(int(self._stride * pace) + 1, self._longest_stride)
         return outcome
@@ -69,4 +71,6 @@ class Run:
 
     def cost(self, cost: Cost) -> Cost:
         """Return one of the loop's costs as the user knows it."""
-        return math.inf if cost == self.loop.infinity else cost
+        return (
+            math.inf if cost == self.loop.infinity else self.encoding.decode_cost(cost)
+        )

@@ -31,7 +31,7 @@ _LESSON_CELLS = 10
 _MOST_COMPILED_CELLS = 100
 _LONGEST_COMPILED_LINE = 62
 _DEAREST_COMPILED_MOVE = 1 << 40
-_FLOAT_BITS = 46
+PRICE_BITS = 46
 """A board's h is under 2**17 moves, which leaves this many bits of an integer."""
 
 
@@ -69,7 +69,6 @@ class TileEncoding(Encoding):
         if compiled:
             space, board = _in_arrays(plain), _signed(board)
             super().__init__(space, [(board, place, h)], True, type(plain.unit))
-            self.largest_cost = self.largest_cost if plain.unit == 1 else math.inf
         else:
             super().__init__(plain, [(board, place, h)])
 
@@ -139,7 +138,7 @@ def _space(rules: Rules, heuristic: str, purpose: Purpose) -> DistanceSpace:
 def _unit(prices: list[Cost]) -> Cost:
     """Return a cost of which every price is a whole multiple, or as good as one."""
     if any(isinstance(price, float) for price in prices):
-        return math.ldexp(1, max(math.frexp(max(prices))[1] - _FLOAT_BITS, -1074))
+        return math.ldexp(1, max(math.frexp(max(prices))[1] - PRICE_BITS, -1074))
     denominator = math.lcm(*(price.denominator for price in prices))
     return 1 if denominator == 1 else Fraction(1, denominator)
 

@@ -58,6 +58,12 @@ class LongPath(Sequence[Tiles]):
             return NotImplemented
         return len(self) == len(other) and all(map(operator.eq, self, other))
 
+    def __add__(self, other: list[Tiles]) -> list[Tiles]:
+        return [*self, *other]
+
+    def __radd__(self, other: list[Tiles]) -> list[Tiles]:
+        return [*other, *self]
+
     __hash__ = None  # type: ignore[assignment]
 
     def __repr__(self) -> str:

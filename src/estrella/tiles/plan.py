@@ -16,10 +16,10 @@ from estrella.engine import methods
 from estrella.engine.attempt import Attempt
 from estrella.engine.budget import Budget
 from estrella.engine.plans import general_plan
-from estrella.tables import DEFAULT_TABLE_LIMIT
+from estrella.tables import BUILD_MEMORY, DEFAULT_TABLE_LIMIT
 from estrella.tables.watch import Watch
 from estrella.tiles.probing import idastar_with_probes
-from estrella.tiles.rules import Rules, rules_for
+from estrella.tiles.rules import Rules
 
 if TYPE_CHECKING:
     from estrella.tiles.patterns.encoding import Heuristic
@@ -52,6 +52,14 @@ def strongest(rules: Rules, limit: int | None) -> "Rung | None":
     return rungs[-1] if rungs else None
 
 
+def within_memory(limit: int | None, budget: Budget) -> int | None:
+    """Lower a limit on tables until building them keeps to `memory_limit`."""
+    if budget.memory_limit is None:
+        return limit
+    most = budget.memory_limit // BUILD_MEMORY
+    return min(most, DEFAULT_TABLE_LIMIT if limit is None else limit)
+
+
 def load(rung: "Rung", rules: Rules, watch: Watch) -> "Heuristic":
     """Return a rung's heuristic. Later searches of such boards start with tables."""
     _with_tables.add(_family(rules))
@@ -68,10 +76,7 @@ def solve_optimally(
 ) -> Result:
     """Find a cheapest solution, with tables of at most `limit` bytes."""
     rules, name = puzzle.rules, puzzle.heuristic_name
-    if not any(rules.direction_costs.values()):
-        return _solve_free(puzzle, budget, limit)
-    if limit is None and budget.memory_limit is not None:
-        limit = min(budget.memory_limit // 2, DEFAULT_TABLE_LIMIT)
+    limit = within_memory(limit, budget)
     if name == "patterns":
         rung = puzzle.rung if limit is None else strongest(rules, limit)
         return _solve_with(rung, puzzle, budget)
@@ -95,18 +100,6 @@ def _solve_with(rung: "Rung | None", puzzle: "SlidingPuzzle", budget: Budget) ->
     if rung or (len(puzzle.goal) > _FEW_CELLS and few_thresholds):
         return _idastar(puzzle.using(rung), budget)
     return general_plan(puzzle.using(None), budget, optimal=True)
-
-
-def _solve_free(puzzle: "SlidingPuzzle", budget: Budget, limit: int | None) -> Result:
-    """When moves are free any solution will do, and counting them guides the search."""
-    counted = puzzle.using(puzzle.rung)
-    counted.rules = rules_for(puzzle.shape, puzzle.goal)
-    budget.max_cost = math.inf
-    result = solve_optimally(counted, budget, limit)
-    if result.status is not Status.NO_SOLUTION:
-        result.lower_bound = result.stats.lower_bound = 0
-        result.cost = 0 if result else math.inf
-    return result
 
 
 def _climb(rungs: list["Rung"], puzzle: "SlidingPuzzle", budget: Budget) -> Result:

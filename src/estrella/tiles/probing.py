@@ -21,7 +21,7 @@ _STRETCH_SHARE = 1 / 32
 """How far IDA* runs between looks at its threshold, as a share of its work so far."""
 _PROBE_SHARE = 1 / 6
 _LONGEST_PROBE = 2_000_000
-"""In expansions. A* holds its nodes, and these take about a gigabyte."""
+"""In expansions. A* holds its nodes, and these take up to 2 GB."""
 
 
 def idastar_with_probes(problem: Problem, budget: Budget, patience: float) -> Result:

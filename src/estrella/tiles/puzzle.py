@@ -184,14 +184,18 @@ class SlidingPuzzle(Domain):
         heuristic = self._heuristic_without_tables()
         return TileEncoding(self.rules, self.start, heuristic, purpose, compiled)
 
-    def get_ready(self, budget: Budget) -> bool:
+    def ready(self, budget: Budget) -> Self | None:
+        puzzle = self
+        if self.rung and budget.memory_limit is not None and not self.rung.is_loaded:
+            limit = plan.within_memory(self.rung.size, budget)
+            puzzle = self.using(plan.strongest(self.rules, limit))
         try:
-            if self.rung:
+            if puzzle.rung:
                 watch = Watch(budget.deadline, budget.progress is not None)
-                plan.load(self.rung, self.rules, watch)
+                plan.load(puzzle.rung, self.rules, watch)
         except OutOfTimeError:
-            return False
-        return True
+            return None
+        return puzzle
 
     def obstacle(self) -> str:
         if self.solvable:
@@ -205,6 +209,8 @@ class SlidingPuzzle(Domain):
     def plan(self, budget: Budget, optimal: bool, table_limit: int | None) -> Result:
         if self.own_heuristic:
             return general_plan(self, budget, optimal)
+        # When moves are free, any solution is optimal.
+        optimal = optimal and any(self.rules.direction_costs.values())
         if not optimal and (result := solve_quickly(self, budget)) is not None:
             return result
         return plan.solve_optimally(self, budget, table_limit)

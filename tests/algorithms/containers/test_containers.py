@@ -9,7 +9,7 @@ import pytest
 from estrella.algorithms.containers import calendar, frontier
 from estrella.algorithms.containers.heap import Heap, Unplaced
 from estrella.algorithms.containers.index import Index, Rehash
-from estrella.algorithms.containers.lists import END, SortedLists
+from estrella.algorithms.containers.skew import END, SkewHeaps
 from estrella.algorithms.containers.vector import Vector
 
 
@@ -47,16 +47,16 @@ def test_heap_keeps_the_least_entry_on_top():
         assert (heap.top() if heap else None) == min(expected.values(), default=None)
 
 
-def test_sorted_lists_stay_sorted_and_reuse_their_cells():
-    generator, lists, head = random.Random(3), SortedLists([]), END
+def test_skew_heaps_sort_and_reuse_their_cells():
+    generator, heaps, head = random.Random(3), SkewHeaps([]), END
     for _ in range(20):
         items = generator.choices(range(9), k=30)
         for item in items:
-            head = lists.insert(head, item)
+            head = heaps.insert(head, item)
         for item in sorted(items):
-            assert lists.first(head) == item
-            head = lists.rest(head)
-        assert (head, len(lists)) == (END, 30)
+            assert heaps.first(head) == item
+            head = heaps.rest(head)
+        assert (head, len(heaps.cells)) == (END, 30)
 
 
 def array_frontier():

@@ -83,4 +83,4 @@ class Storage(Protocol):
         """Make room for more nodes than `room`, if memory allows; return how many."""
 
     def weights(self, weights: tuple[Cost, Cost]) -> tuple[Cost, Cost]:
-        """Return the weights as numbers that this search can multiply by."""
+        """Return the weights as numbers to multiply by. This may lower `ceiling`."""

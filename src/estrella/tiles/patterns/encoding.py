@@ -1,6 +1,5 @@
 """Builds a puzzle's pattern space, and translates to and from it."""
 
-import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -10,7 +9,7 @@ from estrella.algorithms.loop import Node
 from estrella.core.costs import Cost
 from estrella.engine.encoding import Encoding, Purpose, Route
 from estrella.tiles.board import Tiles
-from estrella.tiles.encoding import TileEncoding
+from estrella.tiles.encoding import PRICE_BITS, TileEncoding
 from estrella.tiles.patterns import pruning, terms
 from estrella.tiles.patterns.lookup import Tables
 from estrella.tiles.patterns.partitions import Level, Pattern
@@ -18,9 +17,6 @@ from estrella.tiles.patterns.regions import neighbors
 from estrella.tiles.patterns.space import PatternSpace, Position, PrunedSpace
 from estrella.tiles.rules import DIRECTIONS, Rules
 from estrella.tiles.spaces import DistanceSpace
-
-_PRICE_BITS = 46
-"""Prices of at most this many bits leave room for their sums in a machine word."""
 
 
 class Heuristic:
@@ -39,7 +35,7 @@ class Heuristic:
         tiles = range(len(rules.goal))
         costs = [[rules.cost(action, tile) for tile in tiles] for action in DIRECTIONS]
         unit = self.plain.plain.unit
-        excess = int(max(map(max, costs)) // unit).bit_length() - _PRICE_BITS
+        excess = int(max(map(max, costs)) // unit).bit_length() - PRICE_BITS
         self.unit = unit * 2 ** max(excess, 0)
         # Rounding down keeps h admissible, and integers keep it free of drift.
         prices = np.array([[int(cost // self.unit) for cost in row] for row in costs])
@@ -93,8 +89,6 @@ class PatternEncoding(Encoding):
         compiled: bool,
     ) -> None:
         super().__init__(space, [position], compiled, type(space.unit))
-        if isinstance(space.unit, float):
-            self.largest_cost = math.inf
         self.plain, self.start = plain, start
 
     def decode(self, state: Position) -> Tiles:

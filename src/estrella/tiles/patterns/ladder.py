@@ -7,7 +7,7 @@ from itertools import accumulate
 import numpy as np
 
 from estrella.engine.memory import available_memory
-from estrella.tables import DEFAULT_TABLE_LIMIT, store
+from estrella.tables import BUILD_MEMORY, DEFAULT_TABLE_LIMIT, store
 from estrella.tables.watch import Watch
 from estrella.tiles.board import Shape
 from estrella.tiles.patterns import database, pruning
@@ -18,14 +18,11 @@ from estrella.tiles.patterns.partitions import Level, Pattern, canonical, levels
 from estrella.tiles.patterns.regions import neighbors
 from estrella.tiles.rules import Rules
 
-_BUILD_MEMORY = 4
-"""At its peak, a build holds at most this many times the size of its tables."""
-
 _LOAD_SECONDS_A_BYTE = 0.6e-9
 _BUILD_SECONDS_A_BYTE = 40e-9
 _COMPILE_SECONDS = 1.0
-_SMALL_TABLES, _SHALLOW, _DEEP = 4_000_000, 10, 14
-"""Learning which long paths repeat others would take longer than building these."""
+_SMALL_TABLES, _SHALLOW, _DEEP = 20_000_000, 10, 14
+"""Learning which long paths repeat others takes more time and memory than these."""
 _MOST_RULES = 64
 
 
@@ -56,6 +53,10 @@ class Rung:
         """The bytes that its tables take."""
         return sum(map(database.size, self.patterns))
 
+    @property
+    def is_loaded(self) -> bool:
+        return self.patterns in _loaded
+
     def missing(self) -> list[Pattern]:
         """Return the patterns whose tables are not on disk."""
         stored = store.stored()
@@ -63,7 +64,7 @@ class Rung:
 
     def seconds(self) -> float:
         """Guess how long `load` would take."""
-        if self.patterns in _loaded:
+        if self.is_loaded:
             return 0.0
         missing = self.missing()
         building = sum(map(database.size, missing)) * _BUILD_SECONDS_A_BYTE
@@ -114,7 +115,7 @@ def _ladder(shape: Shape, blank: int) -> list[Rung]:
 
 @functools.cache
 def _spare_memory() -> int:
-    return available_memory() // _BUILD_MEMORY
+    return available_memory() // BUILD_MEMORY
 
 
 def _make_room(size: int) -> None:
