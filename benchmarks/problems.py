@@ -157,7 +157,7 @@ def vehicle(size=420):
     )
 
 
-def schedule(jobs=21):
+def schedule(jobs=20):
     """Order jobs on one machine for the least weighted lateness: (done, time)."""
     generator = random.Random(5)
     length = tuple(generator.randint(1, 20) for _ in range(jobs))

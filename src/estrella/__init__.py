@@ -1,5 +1,8 @@
 """Optimal heuristic search, interpreted or compiled."""
 
+import importlib
+from typing import TYPE_CHECKING, Any
+
 from estrella.core.errors import CompileError, HeuristicWarning, InputError, LimitError
 from estrella.core.problem import Problem
 from estrella.core.result import Result, Stats, Status
@@ -13,8 +16,13 @@ from estrella.engine.api import (
     uniform_cost,
 )
 from estrella.engine.search import Search
-from estrella.graph import Graph
 from estrella.tiles import SlidingPuzzle
+
+if TYPE_CHECKING:
+    from estrella.graph import Graph
+
+_MAPS = {"Graph": "graph"}
+"""These need NumPy, so their packages are imported when they are first used."""
 
 __all__ = [
     "CompileError",
@@ -36,3 +44,13 @@ __all__ = [
     "solve",
     "uniform_cost",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MAPS:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(f"{__name__}.{_MAPS[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

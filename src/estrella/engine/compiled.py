@@ -23,9 +23,7 @@ from estrella.engine.encoding import (
     overflow,
 )
 from estrella.engine.interpreted import checked_steps
-from estrella.engine.native import compile_functions
-from estrella.engine.native.entries import FULL
-from estrella.engine.native.functions import FAILED
+from estrella.engine.native import FAILED, FULL, compile_functions
 
 MAX_BRANCHING = 1 << 24
 _FIRST_BRANCHING = 256
