@@ -1,0 +1,1 @@
+"""Grids of cells, for games and robots."""
