@@ -27,7 +27,7 @@ DELIMITERS = "\t;|, "
 """In order of trust: commas and spaces also turn up within numbers and names."""
 
 _SAMPLE = 50  # The rows in which the delimiter and the header are looked for.
-_BATCH = 256  # Rows handled at a time: too few to wake the garbage collector.
+_BATCH = 128  # Rows handled at a time: too few to wake the garbage collector.
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,10 @@
-"""Edges and estimates, from files, data frames and tuples."""
+"""The columns of a table of edges, and files of estimates."""
 
-import unicodedata
-import warnings
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Hashable
 from typing import Any, TypeAlias
 
-from estrella.core.columns import Column, choose_columns
-from estrella.core.costs import Cost, as_number, checked_cost, checked_state
+from estrella.core.columns import Column
+from estrella.core.costs import Cost
 from estrella.core.errors import InputError, brief
 from estrella.core.table import FilePath, read_table
 
@@ -52,17 +50,6 @@ def _option(role: str) -> str:
     return f"{role}= (--{role}-column)"
 
 
-def read_edges(path: FilePath, columns: list[Column]) -> Iterator[Edge]:
-    """Yield the edges in a CSV file."""
-    table = read_table(path, columns)
-    sources, targets, _ = table.columns
-    _warn_of_lookalikes(dict.fromkeys(sources + targets), table.path)
-    for row, cost in enumerate(table.numbers(2)):
-        if cost < 0:
-            checked_cost(cost, f"{table.where(row)}: the cost")
-        yield sources[row], targets[row], cost
-
-
 def read_estimates(path: FilePath) -> dict[str, Cost]:
     """Return the estimates in a CSV file of nodes and numbers."""
     table = read_table(
@@ -77,63 +64,3 @@ def read_estimates(path: FilePath) -> dict[str, Cost]:
                 f"the estimate {estimates[node]}."
             )
     return estimates
-
-
-def listed_edges(edges: Any, columns: list[Column]) -> Iterator[Edge]:
-    """Return the edges in a data frame, an array or an iterable of tuples."""
-    if hasattr(edges, "columns"):
-        return map(_checked_edge, _frame_rows(edges, columns))
-    if isinstance(edges, str | bytes | Mapping) or not isinstance(edges, Iterable):
-        raise InputError(
-            "Edges are (source, target, cost) tuples or a data frame, "
-            f"not {brief(edges)}; Graph.read opens a file."
-        )
-    for column in columns:
-        if column.name is not None:
-            raise InputError(f"{column.role}= names a column, and tuples have none.")
-    return map(_checked_edge, edges)
-
-
-def _warn_of_lookalikes(names: Iterable[str], path: str) -> None:
-    """Warn of a name typed in two ways, which silently cuts the routes through it."""
-    seen: dict[str, str] = {}
-    for name in names:
-        plain = unicodedata.normalize("NFKC", name).casefold().strip(".\0")
-        # Short names are labels, among which "a" and "A" may well differ.
-        if len(name) > 3 and seen.setdefault(plain, name) != name:
-            message = f"{path} has {seen[plain]!r} and {name!r}, which are two nodes."
-            warnings.warn(message, stacklevel=6)
-            return
-
-
-def _frame_rows(frame: Any, columns: list[Column]) -> Iterator[Any]:
-    header = list(frame.columns)
-    chosen = choose_columns(header, columns, "The data frame")
-    # Column by column, since a row of a frame turns integer ids into floats.
-    return zip(*(frame[header[index or 0]] for index in chosen), strict=True)
-
-
-def _checked_edge(edge: Any) -> Edge:
-    if hasattr(edge, "tolist"):
-        edge = edge.tolist()
-    if not isinstance(edge, tuple | list) or len(edge) != 3:
-        raise InputError(f"An edge is (source, target, cost), not {brief(edge)}.")
-    source, target, cost = edge
-    for node in source, target:
-        checked_state(node, "The node")
-        if _is_missing(node):
-            raise InputError(f"The edge {brief(edge)} lacks a node.")
-    number = as_number(cost)
-    if not number >= 0:  # Wording the message is slow, so test first.
-        checked_cost(
-            cost, f"The cost of the edge from {brief(source)} to {brief(target)}"
-        )
-    return source, target, number
-
-
-def _is_missing(node: Node) -> bool:
-    """Tell whether `node` is a frame's empty cell, which does not equal itself."""
-    try:
-        return bool(node != node)
-    except TypeError:  # pandas.NA is neither equal nor unequal.
-        return True

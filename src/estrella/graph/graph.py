@@ -1,6 +1,6 @@
 """A weighted graph, and the search problems that it poses."""
 
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from typing import Any, Self
 
@@ -46,35 +46,61 @@ class Graph:
         self._network = Network(len(self.nodes), *simple_arcs(edges), *located)
 
     @classmethod
-    def from_edges(
-        cls,
-        edges: Any,
-        *,
-        directed: bool | None = None,
-        source: Hashable = None,
-        target: Hashable = None,
-        weight: Hashable = None,
-        **options: Any,
-    ) -> Self:
+    def from_edges(cls, edges: Any, **options: Any) -> Self:
         """Make a graph from `(source, target, cost)` tuples or a data frame.
 
-        Args:
-            edges: Nodes are any hashable values. Of parallel edges the cheapest
-                counts, and one that costs `math.inf` is closed.
-            directed: True if edges are one-way. By default they are two-way, and
-                opposite edges of unequal cost are refused; False takes the cheaper.
+        Nodes are any hashable values. Of parallel edges the cheapest counts, and one
+        that costs `math.inf` is closed.
+
+        Keyword Args:
+            directed: True if edges are one-way. By default they are two-way, unless a
+                column says otherwise, and opposite edges of unequal cost are refused;
+                False takes the cheaper.
             source, target, weight: The names of the columns, if they are unusual.
+            coordinates: Where the nodes are: a mapping, an array, a table or its file.
+            geographic: True if those are latitudes and longitudes, though not named so.
 
         >>> Graph.from_edges([(1, 2, 0.5)], directed=True)
         <Graph: 2 nodes, one-way edges>
         """
         refuse_unknown(options, _KEYWORDS)
-        options |= {"source": source, "target": target, "weight": weight}
-        return cls(readers.from_edges(edges, directed=directed, **options))
+        return cls(readers.from_edges(edges, **options))
+
+    @classmethod
+    def from_networkx(
+        cls, graph: Any, weight: readers.Weight = "weight", **options: Any
+    ) -> Self:
+        """Copy a NetworkX graph. Takes `coordinates` and `geographic` too.
+
+        `weight` is an attribute of every edge, a function as NetworkX defines it, or
+        None for a cost of 1 each.
+
+        >>> import networkx as nx
+        >>> Graph.from_networkx(nx.cycle_graph(5), weight=None).route(0, 3).path
+        [0, 4, 3]
+        """
+        refuse_unknown(options, ("weight", "coordinates", "geographic"))
+        return cls(readers.from_networkx(graph, weight=weight, **options))
+
+    @classmethod
+    def from_scipy(cls, matrix: Any, **options: Any) -> Self:
+        """Make a one-way edge of each entry that a sparse matrix stores, zeros too.
+
+        Takes `directed`, `coordinates` and `geographic`.
+
+        >>> from scipy.sparse import csr_array
+        >>> Graph.from_scipy(csr_array([[0, 7], [0, 0]])).route(0, 1).cost
+        7
+        """
+        refuse_unknown(options, ("directed", "coordinates", "geographic"))
+        return cls(readers.from_scipy(matrix, **options))
 
     @classmethod
     def read(cls, path: FilePath, **options: Any) -> Self:
-        """Read a graph from a file. The keywords are those of `from_edges`.
+        """Read CSV, DIMACS `.gr` or GraphML, gzipped or not; GMNS; or a saved graph.
+
+        The keywords are those of `from_edges`. DIMACS nodes are integers, and those
+        of the other formats are strings.
 
         >>> Graph.read("examples/romania/roads.csv")
         <Graph: 20 nodes, two-way edges>

@@ -76,6 +76,7 @@ def test_a_gmns_link_is_one_way_unless_marked(write, arcs, tmp_path):
         ("from,to,oneway\na,b,1", "no column for the weight"),
         ("u,v,km,hours\na,b,1,2", r"weight= \(--weight-column\).*'km', 'hours'"),
         ("u,v,km,oneway,directed\na,b,1,1,0", "more than one column for the direction"),
+        (WAYS + "c,b,9,no", r"the other way; give directed=True"),
         (WAYS + "e,f,5,reversible", "line 6: 'reversible' does not say whether"),
     ],
 )

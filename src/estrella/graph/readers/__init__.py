@@ -6,14 +6,14 @@ from typing import Any
 from estrella.core.errors import InputError
 from estrella.core.table import FilePath, suffix
 from estrella.graph.edgelist import EdgeList
-from estrella.graph.readers.converters import from_networkx, from_scipy
+from estrella.graph.readers.converters import Weight, from_networkx, from_scipy
 from estrella.graph.readers.coordinates import locate, read_points
 from estrella.graph.readers.dimacs import read_dimacs
 from estrella.graph.readers.files import companion, edge_file
 from estrella.graph.readers.graphml import read_graphml
 from estrella.graph.readers.tables import from_edges, read_csv
 
-__all__ = ["from_edges", "from_networkx", "from_scipy", "read"]
+__all__ = ["Weight", "from_edges", "from_networkx", "from_scipy", "read"]
 
 
 def read(

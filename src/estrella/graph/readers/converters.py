@@ -52,7 +52,7 @@ def from_networkx(
 def from_scipy(
     matrix: Any,
     *,
-    directed: bool | None = True,
+    directed: bool | None = None,
     coordinates: Any = None,
     geographic: bool | None = None,
 ) -> EdgeList:
@@ -71,7 +71,8 @@ def from_scipy(
         rows.eliminate_zeros()
     tails, heads = np.repeat(np.arange(size), np.diff(rows.indptr)), rows.indices
     costs = cost_array(rows.data, lambda i: cost_of_edge(int(tails[i]), int(heads[i])))
-    edges = EdgeList(range(size), tails, heads.astype(np.int64), costs, directed)
+    edges = EdgeList(range(size), tails, heads.astype(np.int64), costs)
+    edges.directed = directed is None or directed
     return locate(edges, coordinates, geographic)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from estrella.core.columns import Column
 from estrella.core.errors import InputError, brief
-from estrella.graph.edgelist import EdgeList
+from estrella.graph.edgelist import EdgeList, simple_arcs
 
 DIRECTION_COLUMNS = [
     Column(
@@ -64,6 +64,10 @@ def orient(edges: EdgeList, one_way: Any, *, must_agree: bool) -> EdgeList:
         edges.directed = None if must_agree else False
         return edges
     tails, heads, costs = edges.tails, edges.heads, edges.costs
+    if must_agree:
+        simple_arcs(
+            EdgeList(edges.nodes, tails[two_way], heads[two_way], costs[two_way])
+        )
     edges.tails = np.concatenate([tails, heads[two_way]])
     edges.heads = np.concatenate([heads, tails[two_way]])
     edges.costs = np.concatenate([costs, costs[two_way]])
