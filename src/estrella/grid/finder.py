@@ -1,0 +1,232 @@
+"""Answers questions about numbered cells, each by the fastest exact method."""
+
+import contextlib
+from collections.abc import Callable, Iterator
+from math import inf
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+
+from estrella.core.errors import InputError, LimitError
+from estrella.core.result import Result, Stats, Status
+from estrella.engine.attempt import no_solution
+from estrella.engine.budget import Budget
+from estrella.graph.arrays import Array
+from estrella.graph.path import Path
+from estrella.graph.workspace import Found
+from estrella.grid import index, regions
+from estrella.grid.jumps import Turns
+from estrella.grid.regions import Regions
+from estrella.grid.terrain import Terrain
+from estrella.grid.workspace import NO_LANDMARKS, NOWHERE, Workspace
+
+_LABELLING_SECONDS = 5e-9
+"""About what it takes, for each cell, to find the regions again."""
+_JUMPS_PER_SWEEP = 50
+
+
+class Finder:
+    """A terrain, and all that is worked out from it and kept up to date.
+
+    Threads may search at once, but not while one of them updates.
+    """
+
+    def __init__(self, terrain: Terrain) -> None:
+        self.terrain, self.regions = terrain, Regions(terrain)
+        self.index: index.Index | None = None
+        flat = len(terrain.shape) == 2
+        self._octile = flat and terrain.diagonal and not terrain.cut_corners
+        self._turns: Turns | None = None
+        self._idle: list[Workspace] = []
+
+    def route(self, start: int, goal: int, budget: Budget | None = None) -> Result:
+        """Find the cheapest path between two cells."""
+        began, terrain, region = perf_counter(), self.terrain, self.regions.of
+        walled = terrain.is_wall(start) or terrain.is_wall(goal)
+        if walled or region(start) != region(goal) or not self._can_jump():
+            return self._walk(start, [goal], budget)
+        work = self._borrow()
+        if self._turns is None:
+            self._turns = Turns.over(terrain)
+        found = work.jump(self._turns, start, goal, budget)
+        self._idle.append(work)
+        return self._result(found, began, budget)
+
+    def _can_jump(self) -> bool:
+        return self._octile and self.terrain.uniform
+
+    def search(
+        self,
+        start: int,
+        goals: list[int],
+        budget: Budget,
+        barred: Array,
+        cut_corners: bool = True,
+    ) -> Result:
+        """Find the cheapest path to any of `goals` that keeps off the `barred`."""
+        usual_moves = cut_corners or not self.terrain.cut_corners
+        if len(goals) == 1 and not len(barred) and usual_moves:
+            return self.route(start, goals[0], budget)
+        return self._walk(start, goals, budget, barred, cut_corners)
+
+    def _walk(
+        self,
+        start: int,
+        goals: list[int],
+        budget: Budget | None,
+        barred: Array = NOWHERE,
+        cut_corners: bool = True,
+    ) -> Result:
+        began = perf_counter()
+        self.require_free(start, barred)
+        if reason := self.obstacle(start, goals, barred):
+            stats = Stats("regions", lower_bound=inf)
+            return Result(Status.NO_SOLUTION, stats, reason, lower_bound=inf)
+        goals = self._hopeful(start, goals)
+        landmarks = self.index.landmarks(goals) if self.index else NO_LANDMARKS
+        with self._workspace() as work:
+            found = work.walk(start, goals, landmarks, barred, cut_corners, budget)
+        return self._result(found, began, budget)
+
+    def approach(
+        self,
+        start: int,
+        goals: list[int],
+        budget: Budget,
+        barred: Array,
+        cut_corners: bool = True,
+    ) -> Result:
+        """Route to the cheapest of the reachable cells nearest to the one goal."""
+        self.require_free(start, barred)
+        rules, [goal] = (budget, barred, cut_corners), goals
+        goals = self.regions.around(start, goal, barred).tolist()
+        result = self.search(start, goals, *rules)
+        if result.status is not Status.NO_SOLUTION:
+            return result
+        # The region holds more than can be reached, so see what can.
+        try:
+            with self._workspace() as work, work.sweep([start], False, *rules) as g:
+                reached = work.tree.reached[: work.tree.count]
+                reached = reached[g[reached] <= budget.max_cost]
+        except LimitError as error:
+            return Result(Status.STOPPED, result.stats, str(error))
+        goals = regions.nearest(self.terrain, reached, goal)[0].tolist()
+        return self._walk(start, goals, *rules)
+
+    def require_free(self, start: int, barred: Array = NOWHERE) -> None:
+        if self.terrain.is_wall(start):
+            raise InputError(self.terrain.why_wall(start, "start"))
+        if len(barred) and start in barred:
+            raise InputError(f"avoid= blocks the start {self.terrain.cell(start)}.")
+
+    def obstacle(self, start: int, goals: list[int], barred: Array = NOWHERE) -> str:
+        """Say why no goal can be reached, if that is known without a search."""
+        terrain = self.terrain
+        if terrain.is_wall(start):
+            return terrain.why_wall(start, "start")
+        if goals and all(map(terrain.is_wall, goals)):
+            several = "Every goal is on a wall."
+            return several if goals[1:] else terrain.why_wall(goals[0], "goal")
+        if not (hopeful := self._hopeful(start, goals)):
+            return no_solution(inf)
+        if len(barred) and set(hopeful) <= set(barred.tolist()):
+            return f"avoid= blocks the goal {terrain.cell(hopeful[0])}."
+        return ""
+
+    def _hopeful(self, start: int, goals: list[int]) -> list[int]:
+        is_wall, region = self.terrain.is_wall, self.regions.of
+        home = region(start)
+        return [goal for goal in goals if region(goal) == home and not is_wall(goal)]
+
+    def _result(self, found: Found, began: float, budget: Budget | None) -> Result:
+        cost, cells, stats = found
+        stats.seconds = perf_counter() - began
+        if cost is not None and cost < inf and not (budget and cost > budget.max_cost):
+            stats.lower_bound = cost
+            path: Any = Path(cells, np.asarray)
+            actions: Any = Path(cells, _unnamed)
+            return Result(Status.SOLVED, stats, "", path, actions, cost, True, cost)
+        if budget and cost is None:
+            bound = stats.lower_bound
+            return Result(Status.STOPPED, stats, budget.spent(), lower_bound=bound)
+        stats.lower_bound = bound = budget.max_cost if budget else inf
+        if bound == inf:
+            self._note_waste(stats.seconds)
+        return Result(Status.NO_SOLUTION, stats, no_solution(bound), lower_bound=bound)
+
+    def _note_waste(self, seconds: float) -> None:
+        """Find the regions again, once hopeless searches have cost as much."""
+        known = self.regions
+        known.wasted_seconds += seconds
+        due = known.wasted_seconds > _LABELLING_SECONDS * len(known.labels)
+        if due and known.version != self.terrain.version:
+            self.regions = Regions(self.terrain)
+
+    def distances(self, ends: list[int], backward: bool, budget: Budget) -> Array:
+        """Return each cell's cost from the nearest of `ends`, or to it."""
+        terrain = self.terrain
+        ends = [end for end in ends if not terrain.is_wall(end)]
+        with self._workspace() as work, work.sweep(ends, backward, budget) as g:
+            costs = g.reshape(terrain.padded.shape)[terrain.inner]
+            return np.where(costs <= budget.max_cost, costs, inf)
+
+    def matrix(self, starts: list[int], goals: list[int]) -> Array:
+        """Return the cost from each of `starts` to each of `goals`."""
+        for start in starts:
+            self.require_free(start)
+        totals = np.full((len(starts), len(goals)), inf)
+        if max(totals.shape) <= (_JUMPS_PER_SWEEP if self._can_jump() else 1):
+            for i, j in np.ndindex(totals.shape):
+                totals[i, j] = self.route(starts[i], goals[j]).cost
+            return totals
+        backward = len(goals) < len(starts)
+        fewer, more = (goals, starts) if backward else (starts, goals)
+        with self._workspace() as work:
+            for end, row in zip(fewer, totals.T if backward else totals, strict=True):
+                if not self.terrain.is_wall(end):
+                    wanted = np.array(self._hopeful(end, more), "i8")
+                    with work.sweep([end], backward, wanted=wanted) as g:
+                        row[:] = g[more]
+        return totals
+
+    def prepare(self, progress: bool | Callable[[Stats], object]) -> None:
+        """Build the index, unless it is up to date."""
+        began = perf_counter()
+        with Budget({"progress": progress}) as budget:
+
+            def report(done: int) -> None:
+                seconds = perf_counter() - began
+                budget.report(lambda: Stats("prepare", done, seconds=seconds))
+
+            if self.regions.version != self.terrain.version:
+                self.regions = Regions(self.terrain)
+            if self.index is None or self.index.before:
+                arrays = index.landmarks(self.terrain, self.regions, report)
+                self.index = index.Index(arrays)
+
+    def update(self, costs: dict[int, float]) -> None:
+        changes = self.terrain.assign(costs)
+        self.regions.note(changes)
+        if self.index:
+            self.index.note(changes)
+        doors = [number for number, old, new in changes if inf in (old, new)]
+        if self._turns and doors:
+            self._turns.note(self.terrain, doors)
+
+    def _borrow(self) -> Workspace:
+        try:
+            return self._idle.pop()
+        except IndexError:
+            return Workspace(self.terrain)
+
+    @contextlib.contextmanager
+    def _workspace(self) -> Iterator[Workspace]:
+        """Lend a workspace. One that an exception may have torn is not taken back."""
+        work = self._borrow()
+        yield work
+        self._idle.append(work)
+
+
+def _unnamed(cells: Array) -> Array:
+    return np.full(len(cells) - 1, None)

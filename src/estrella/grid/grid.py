@@ -1,0 +1,351 @@
+"""A grid of cells, and the routes across it."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any, Self, Unpack
+
+import numpy as np
+
+from estrella.core.errors import InputError, brief, refuse_unknown
+from estrella.core.problem import MISSING, Heuristic, Problem
+from estrella.core.result import Result, Stats, Status, count, show
+from estrella.core.table import FilePath
+from estrella.engine.api import solve
+from estrella.engine.budget import Budget, Limits, whole_number
+from estrella.graph import archive
+from estrella.graph.arrays import Array
+from estrella.graph.path import Path
+from estrella.grid import any_angle, files
+from estrella.grid.finder import Finder
+from estrella.grid.index import Index
+from estrella.grid.problem import GridProblem
+from estrella.grid.terrain import (
+    Cell,
+    Terrain,
+    checked_cell_cost,
+    checked_costs,
+    costs_of_walls,
+)
+from estrella.grid.workspace import NOWHERE
+
+_RULES = "diagonal", "cut_corners", "unit_size"
+_POSING = {"goals", "avoid", "heuristic", "admissible"}
+_LIMITS = set(Limits.__annotations__)
+_ROUTING = {"nearest", "any_angle", *_POSING, *_LIMITS, *(solve.__kwdefaults__ or ())}
+
+
+class Grid:
+    """Cells in two or three dimensions, indexed as NumPy indexes them.
+
+    Threads may search one grid at once, but not while one of them updates it.
+
+    Args:
+        walls: Booleans, or 0 and 1. The other cells cost 1.
+        costs: A step costs its length times the cell entered; `inf` is a wall.
+        diagonal: True for 8 moves, or 26 in 3-D; False for 4, or 6.
+        cut_corners: Whether a diagonal step may pass walls, even one on each side.
+        unit_size: The side of the unit, in cells. It is at its lowest-index cell.
+
+    >>> grid = Grid(walls=[[0, 1, 0], [0, 0, 0]], diagonal=True)
+    >>> result = grid.route((0, 0), (0, 2))
+    >>> result.path, result.cost
+    ([(0, 0), (1, 0), (1, 1), (1, 2), (0, 2)], 4.0)
+    """
+
+    def __init__(
+        self,
+        *,
+        walls: Any = None,
+        costs: Any = None,
+        diagonal: bool = MISSING,
+        cut_corners: bool = False,
+        unit_size: int = 1,
+        **unknown: None,
+    ) -> None:
+        refuse_unknown(unknown, ("walls", "costs", *_RULES))
+        if (walls is None) == (costs is None):
+            raise InputError("A grid takes either walls= or costs=.")
+        if diagonal is MISSING:
+            raise InputError(
+                "Say whether moves may be diagonal=True or diagonal=False."
+            )
+        rules = _flag(diagonal, "diagonal"), _flag(cut_corners, "cut_corners")
+        unit_size = whole_number(unit_size, "unit_size", 1)
+        costs = checked_costs(costs) if walls is None else costs_of_walls(walls)
+        self._terrain = Terrain(costs, *rules, unit_size)
+        self._finder = Finder(self._terrain)
+
+    @classmethod
+    def read(cls, path: FilePath, **rules: Any) -> Self:
+        """Read a Moving AI map, an image, `.npy`, CSV or a saved grid.
+
+        Takes `diagonal`, which is True by default, `cut_corners` and `unit_size`.
+        """
+        refuse_unknown(rules, _RULES)
+        if not archive.is_archive(path):
+            return cls(**files.read_arrays(path), **{"diagonal": True} | rules)
+        saved, arrays = archive.read(path, "Grid")
+        for name in rules:
+            if rules[name] != saved[name]:
+                raise InputError(f"{path} was saved with {name}={saved[name]}.")
+        return cls.unpack(saved, arrays)
+
+    def save(self, path: FilePath) -> None:
+        """Write the grid, with its updates and its index, for `read` to open."""
+        archive.write(path, "Grid", *self.pack())
+
+    def pack(self) -> tuple[dict[str, Any], dict[str, Array]]:
+        """Return the rules and arrays that `unpack` makes this grid from."""
+        arrays, index = {"costs": self.costs}, self._finder.index
+        if index:
+            arrays |= {f"index.{name}": array for name, array in index.arrays.items()}
+            arrays["changed"] = np.array(list(index.before), "i8")
+            arrays["before"] = np.array(list(index.before.values()), "f8")
+        return {name: getattr(self._terrain, name) for name in _RULES}, arrays
+
+    @classmethod
+    def unpack(cls, rules: dict[str, Any], arrays: dict[str, Array]) -> Self:
+        self = cls(costs=arrays["costs"], **rules)
+        if "changed" in arrays:
+            own = {k[6:]: v for k, v in arrays.items() if k.startswith("index.")}
+            self._finder.index = index = Index(own)
+            changed = arrays["changed"]
+            columns = changed, arrays["before"], self._terrain.flat[changed]
+            index.note(list(zip(*(c.tolist() for c in columns), strict=True)))
+        return self
+
+    def __reduce__(self) -> Any:
+        return self.unpack, self.pack()
+
+    def __repr__(self) -> str:
+        moves = len(self._terrain.moves(False))
+        return f"<Grid: {' x '.join(map(str, self.shape))} cells, {moves} moves>"
+
+    @property
+    def shape(self) -> Cell:
+        """The shape of the array that the grid was made from."""
+        return self._terrain.shape
+
+    @property
+    def costs(self) -> Array:
+        """A read-only view of each cell's cost, with `inf` for a wall."""
+        view = self._terrain.given.view()
+        view.flags.writeable = False
+        return view
+
+    def problem(
+        self,
+        start: Cell,
+        goal: Cell = MISSING,
+        *,
+        goals: Iterable[Cell] | None = None,
+        avoid: Iterable[Cell] | None = None,
+        heuristic: Heuristic | None = None,
+        admissible: bool = True,
+        **unknown: None,
+    ) -> Problem:
+        """Pose the search from `start` to `goal`, or to the cheapest of `goals`.
+
+        >>> import estrella as es
+        >>> grid = Grid(costs=[[1, 9, 1], [1, 2, 1]], diagonal=False)
+        >>> es.idastar(grid.problem((0, 0), (0, 2))).cost
+        5.0
+        """
+        refuse_unknown(unknown, _POSING)
+        number, barred = self._terrain.number(start, "start"), self._barred(avoid)
+        self._finder.require_free(number, barred)
+        targets = self._ends(goal, goals, "goal")
+        return GridProblem(self._finder, number, targets, barred, heuristic, admissible)
+
+    def route(self, start: Cell, goal: Cell = MISSING, **options: Any) -> Result:
+        """Find the cheapest route. Takes the keywords of `problem` and of `solve`.
+
+        Keywords:
+            goals: Go to the cheapest of these.
+            avoid: Cells that are walls for this call only, as a list or a mask.
+            nearest: Go to the reachable cell that is nearest to `goal`.
+            any_angle: Join cells' centres by straight lines that touch no wall.
+
+        >>> grid = Grid(walls=[[0, 0, 1, 0]], diagonal=False)
+        >>> grid.route((0, 0), (0, 2), nearest=True).path
+        [(0, 0), (0, 1)]
+        """
+        if not options and goal is not MISSING:
+            number = self._terrain.number
+            return self._finder.route(number(start, "start"), number(goal, "goal"))
+        nearest = _flag(options.pop("nearest", False), "nearest")
+        straighten = _flag(options.pop("any_angle", False), "any_angle")
+        posing = {key: options.pop(key) for key in _POSING & options.keys()}
+        plain = options.keys() <= _LIMITS - {"memory_limit"}
+        if not (plain and posing.keys() <= {"goals", "avoid"}):
+            refuse_unknown(options, _ROUTING)
+            if nearest or straighten:
+                raise InputError(
+                    "nearest= and any_angle= go only with goals=, avoid=, max_cost=, "
+                    "max_expansions=, time_limit= and progress=."
+                )
+            return solve(self.problem(start, goal, **posing), **options)
+        first = self._terrain.number(start, "start")
+        goals = self._ends(goal, posing.get("goals"), "goal")
+        if goals is None or (nearest and len(goals) != 1):
+            raise InputError("route needs one goal, or without nearest=, some goals=.")
+        barred = self._barred(posing.get("avoid"))
+        search = self._finder.approach if nearest else self._finder.search
+        with Budget(options) as budget:  # type: ignore[arg-type]
+            if not straighten:
+                return budget.finish(search(first, goals, budget, barred))
+            with budget.within(max_cost=math.inf):  # A dearer path may shorten enough.
+                result = search(first, goals, budget, barred, cut_corners=False)
+            ends = None if nearest else goals
+            return budget.finish(self._shorten(result, first, ends, barred, budget))
+
+    def _shorten(
+        self,
+        result: Result,
+        start: int,
+        goals: list[int] | None,
+        barred: Array,
+        budget: Budget,
+    ) -> Result:
+        if result.status is Status.NO_SOLUTION:
+            return result
+        terrain, stats = self._terrain, result.stats
+        ends = map(terrain.cell, goals) if goals else result.path[-1:]
+        apart = min((math.dist(terrain.cell(start), end) for end in ends), default=0.0)
+        stats.lower_bound = result.lower_bound = bound = terrain.least * apart
+        if not result:
+            return result
+        costs = terrain.padded.copy() if len(barred) else terrain.padded
+        costs.flat[barred] = math.inf
+        points, cost = any_angle.shorten(costs, np.asarray(result.path) + 1)
+        if cost > budget.max_cost:
+            reason = f"The straightened path costs {show(cost)}, more than max_cost."
+            return Result(Status.STOPPED, stats, reason, lower_bound=bound)
+        path: Any = Path(points - 1, np.asarray)
+        actions, bound = [None] * (len(points) - 1), min(bound, cost)
+        return Result(Status.SOLVED, stats, "", path, actions, cost, False, bound)
+
+    def route_many(
+        self, starts: Iterable[Cell], goals: Iterable[Cell], **options: Any
+    ) -> list[Result]:
+        """Route from each start to the goal in the same position, as `route` does.
+
+        >>> grid = Grid(costs=[[1, 2, 3]], diagonal=False)
+        >>> [r.cost for r in grid.route_many([(0, 0), (0, 2)], [(0, 2), (0, 0)])]
+        [5.0, 3.0]
+        """
+        terrain = self._terrain
+        starts, goals = terrain.listed(starts, "start"), terrain.listed(goals, "goal")
+        if len(starts) != len(goals):
+            raise InputError(
+                f"route_many pairs {count(len(starts), 'start')} with "
+                f"{count(len(goals), 'goal')}; cost_matrix takes every pair."
+            )
+        if options.get("avoid") is not None:  # It may be an iterator.
+            options["avoid"] = terrain.listed(options["avoid"], "avoided cell")
+        return [self.route(a, b, **options) for a, b in zip(starts, goals, strict=True)]
+
+    def cost_matrix(self, starts: Iterable[Cell], goals: Iterable[Cell]) -> Array:
+        """Return the cost from each start to each goal; infinity if there is no route.
+
+        >>> grid = Grid(costs=[[1, 2, math.inf]], diagonal=False)
+        >>> grid.cost_matrix([(0, 0), (0, 1)], [(0, 1), (0, 2)]).tolist()
+        [[2.0, inf], [0.0, inf]]
+        """
+        numbers = self._terrain.numbers
+        return self._finder.matrix(numbers(starts, "start"), numbers(goals, "goal"))
+
+    def distances(
+        self,
+        start: Cell = MISSING,
+        *,
+        goal: Cell = MISSING,
+        starts: Iterable[Cell] | None = None,
+        goals: Iterable[Cell] | None = None,
+        **limits: Unpack[Limits],
+    ) -> Array:
+        """Return the cost from `start` to each cell, or from each cell to `goal`.
+
+        It is infinite where there is no route, or none within `max_cost`. With `starts`
+        or `goals`, the cheapest of them counts.
+
+        >>> Grid(costs=[[1, 2, 3]], diagonal=False).distances(goal=(0, 2)).tolist()
+        [[5.0, 3.0, 0.0]]
+        """
+        sources = self._ends(start, starts, "start")
+        targets = self._ends(goal, goals, "goal")
+        if (sources is None) == (targets is None):
+            raise InputError("distances takes either start= or goal=.")
+        for source in sources or ():
+            self._finder.require_free(source)
+        with Budget(limits) as budget:
+            return self._finder.distances(sources or targets or [], not sources, budget)
+
+    def follow(self, field: Array, start: Cell) -> Iterator[Cell]:
+        """Yield the cells after `start` on a cheapest way down `distances(goal=...)`.
+
+        >>> grid = Grid(costs=[[1, 2, 3]], diagonal=False)
+        >>> list(grid.follow(grid.distances(goal=(0, 2)), (0, 0)))
+        [(0, 1), (0, 2)]
+        """
+        if not isinstance(field, np.ndarray) or field.shape != self.shape:
+            raise InputError(f"The field must be an array of shape {self.shape}.")
+        problem = self.problem(start)
+        cell = problem.start
+        while True:
+            steps = problem.successors(cell)
+            down = [(c + field[to], to) for to, c in steps if field[to] < field[cell]]
+            if not down:
+                return
+            yield (cell := min(down)[1])
+
+    @property
+    def prepared(self) -> bool:
+        """Whether the grid has an index."""
+        return self._finder.index is not None
+
+    def prepare(self, *, progress: bool | Callable[[Stats], object] = False) -> None:
+        """Build the index that makes routes quick.
+
+        After updates that are not undone, calling it again brings back full speed.
+        """
+        self._finder.prepare(progress)
+
+    def update(self, changes: Iterable[tuple[Cell, float]]) -> list[tuple[Cell, float]]:
+        """Give cells new costs, `math.inf` for a wall; return the changes that undo it.
+
+        >>> grid = Grid(walls=[[0, 0, 0]], diagonal=False)
+        >>> undo = grid.update([((0, 1), math.inf)])
+        >>> bool(grid.route((0, 0), (0, 2))), undo
+        (False, [((0, 1), 1.0)])
+        """
+        terrain, costs, undo = self._terrain, {}, {}
+        if not isinstance(changes, Iterable):
+            raise InputError(f"changes must be a list, not {brief(changes)}.")
+        for change in changes.items() if isinstance(changes, Mapping) else changes:
+            if not isinstance(change, tuple | list) or len(change) != 2:
+                raise InputError(f"A change is (cell, cost), not {brief(change)}.")
+            number = terrain.number(change[0])
+            cell = terrain.cell(number)
+            costs[number] = checked_cell_cost(change[1], cell)
+            undo[cell] = terrain.given.item(cell)
+        self._finder.update(costs)
+        return list(undo.items())
+
+    def _ends(self, one: Any, several: Any, what: str) -> list[int] | None:
+        if several is None:
+            return None if one is MISSING else [self._terrain.number(one, what)]
+        if one is not MISSING:
+            raise InputError(f"Give {what}= or {what}s=, not both.")
+        return self._terrain.numbers(several, what)
+
+    def _barred(self, avoid: Any) -> Array:
+        if avoid is None:
+            return NOWHERE
+        return self._terrain.covering(self._terrain.numbers(avoid, "avoided cell"))
+
+
+def _flag(value: Any, what: str) -> bool:
+    if not isinstance(value, int | np.bool_ | np.integer) or value not in (0, 1):
+        raise InputError(f"{what} must be True or False, not {brief(value)}.")
+    return bool(value)
