@@ -8,22 +8,19 @@ from time import perf_counter
 
 import estrella as es
 from benchmarks import peers, problems
-from benchmarks.tools import command_seconds, python, race
+from benchmarks.tools import command_seconds, python, race, with_peak_memory
 
 KORF_1 = "14 13 15 7 11 12 9 5 6 0 2 1 4 8 10 3"
 
 # Runs in a new process with an empty cache, to count all compiling and all memory.
 COLD_RUN = """
-import json, sys, time, psutil, resource, estrella as es
+import json, sys, time, psutil, estrella as es
 from benchmarks import problems
 problem = es.Problem(**getattr(problems, sys.argv[1])(), compile=True)
 began = time.perf_counter()
 es.astar(problem, max_expansions=1)
 compiling, before = time.perf_counter() - began, psutil.Process().memory_info().rss
-result = es.astar(problem)
-peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-peak *= 1 if sys.platform == "darwin" else 1024
-print(json.dumps([compiling, (peak - before) / result.stats.peak_nodes]))
+print(json.dumps([compiling, before, es.astar(problem).stats.peak_nodes]))
 """
 
 
@@ -53,8 +50,8 @@ def compiled(options):
     """Compiled A* on five problems, beside the hand-written loop."""
     for name in "hanoi", "pancakes", "knight", "vehicle", "schedule":
         with tempfile.TemporaryDirectory() as cache:
-            output = python(["-c", COLD_RUN, name], cache)
-        compiling, bytes_a_node = json.loads(output)
+            output, peak = with_peak_memory(["-c", COLD_RUN, name], cache)
+        compiling, before, nodes = json.loads(output)
         keywords = getattr(problems, name)()
         result = es.astar(es.Problem(**keywords, compile=True))
         ours = race({"": partial(our_cost, keywords, compile=True)}, rounds=3)[""]
@@ -63,7 +60,7 @@ def compiled(options):
         print(
             f"{name}: {result.stats.expanded:,} expanded in {ours:.2f} s, "
             f"{(perf_counter() - began) / ours:.1f}x faster than hand-written; "
-            f"{compiling:.1f} s of compiling, {bytes_a_node:.0f} bytes a node"
+            f"{compiling:.1f} s to compile, {(peak - before) / nodes:.0f} bytes a node"
         )
 
 

@@ -10,16 +10,14 @@ answers each with a line of the optimal length and the seconds that its search t
 """
 
 import math
-import resource
 import statistics
 import subprocess
-import sys
 import tempfile
 from pathlib import Path
 from time import perf_counter
 
 import estrella as es
-from benchmarks.tools import command_seconds, needs_data
+from benchmarks.tools import command_seconds, needs_data, with_peak_memory
 from estrella.core.sizes import show_size
 from estrella.tables.watch import Watch
 from estrella.tiles.patterns import database
@@ -128,9 +126,9 @@ def start_up(options):
             f"Warm, small tables: {spread(command_seconds(s, cache) for s in solves)}"
         )
     with tempfile.TemporaryDirectory() as cache:
-        seconds = command_seconds(["tables", "build", "4x4"], cache)
-        peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
-        peak *= 1 if sys.platform == "darwin" else 1024
+        began = perf_counter()
+        _, peak = with_peak_memory(["-m", "estrella", "tables", "build", "4x4"], cache)
+        seconds = perf_counter() - began
         print(f"The largest 4 x 4 tables: {seconds:.1f} s, {show_size(peak)} at most")
         print(
             f"Warm, large tables: {spread(command_seconds(s, cache) for s in solves)}"

@@ -36,6 +36,18 @@ def python(arguments, cache=None):
     return done.stdout
 
 
+def with_peak_memory(arguments, cache=None):
+    """Run Python, and return what it prints and the most bytes that it held."""
+    # A process inherits its parent's peak, so it needs a small parent.
+    parent = (
+        "import resource, subprocess, sys;"
+        "subprocess.run([sys.executable, *sys.argv[1:]], check=True);"
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    *output, peak = python(["-c", parent, *arguments], cache).splitlines()
+    return "\n".join(output), int(peak) * (1 if sys.platform == "darwin" else 1024)
+
+
 def command_seconds(arguments, cache):
     """Return the time that `estrella` takes, start-up included."""
     began = perf_counter()

@@ -226,3 +226,19 @@ def test_a_quick_solve_tries_a_greater_weight_before_an_exact_search():
     result = es.solve(problem, optimal=False, memory_limit="1MB")
     assert (result.status, result.stats.algorithm) == ("solved", "astar")
     assert 8 <= result.lower_bound <= 80 <= result.cost
+
+
+@pytest.mark.parametrize("name", ["astar", "idastar", "smastar"])
+@pytest.mark.parametrize("stride", [50, -50])
+def test_a_compiled_state_may_outgrow_its_bytes(name, stride):
+    def problem(compile):
+        return es.Problem(
+            (0, 1, 2, 3, 4),
+            neighbors=lambda s: [(*s[1:], s[0] + stride), (s[1], s[0], *s[2:])],
+            is_goal=lambda s: abs(s[4]) > 110 and abs(sum(s)) > 400,
+            compile=compile,
+        )
+
+    plain, compiled = (es.Search(problem(c), name).run() for c in (False, True))
+    assert max(map(abs, plain.path[-1])) > 128
+    assert counts(plain) == counts(compiled)

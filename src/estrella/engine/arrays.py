@@ -68,7 +68,7 @@ class Arrays:
         self._largest = min(encoding.largest_cost, largest)
         self.zero: Cost = encoding.cost_type()
         self.infinity: Cost = (1 << 63) - 1 if self._integer else math.inf
-        self.state = layout_of(encoding.starts[0])
+        self.state = encoding.layout or layout_of(encoding.starts[0])
         self.cost = "i8" if self._integer else "f8"
         self.step = self.state, self.cost
         self.node = (self.state, self.cost, "i4", ())

@@ -27,6 +27,7 @@ from estrella.engine.native import FAILED, FULL, compile_functions
 
 MAX_BRANCHING = 1 << 24
 _FIRST_BRANCHING = 256
+_LEAST_BYTE = -128
 _LONGEST_SLICE = 1 << 13
 
 
@@ -36,6 +37,10 @@ class FunctionFailedError(Exception):
 
 class TooManyStepsError(Exception):
     """A state has more successors than `steps` holds."""
+
+
+class TooWideError(Exception):
+    """A state does not fit in a byte for each of its integers."""
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -52,16 +57,30 @@ class NativeSpace(Space):
     h: Any
     steps: Vector
     branching: int
+    too_wide: int = 0
+    """The bits that no word of a state may have, less the least that a byte holds."""
 
     def expand(self, state: State) -> Vector:
         steps = self.steps
         steps.size = _checked(self.call(self.expand_at, state, steps.items))
+        if not self.all_fit():
+            raise TooWideError
         return steps
 
     def foresee(self, state: State) -> Vector:
         steps = self.steps
         steps.size = max(0, self.call(self.expand_at, state, steps.items))
+        if not self.all_fit():
+            steps.clear()
         return steps
+
+    def all_fit(self) -> bool:
+        bits = 0
+        if self.too_wide:
+            for step in self.steps:
+                for word in step[0]:
+                    bits |= word - _LEAST_BYTE
+        return bits & self.too_wide == 0
 
     def is_goal(self, state: State) -> bool:
         if self.is_goal_at == 0:
@@ -90,7 +109,11 @@ class Compiled(Encoding):
     space: NativeSpace
 
     def __init__(
-        self, problem: Problem, purpose: Purpose, branching: int = _FIRST_BRANCHING
+        self,
+        problem: Problem,
+        purpose: Purpose,
+        branching: int = _FIRST_BRANCHING,
+        in_bytes: bool = True,
     ) -> None:
         self.problem, self.purpose = problem, purpose
         self.native = native = compile_functions(problem, heuristic=purpose.informed)
@@ -102,17 +125,19 @@ class Compiled(Encoding):
         state, cost = ("i8",) * native.width, np.dtype(native.cost_type).str
         has_goal = purpose is not Purpose.EXPLORE
         listed = problem.is_goal.states if isinstance(problem.is_goal, Goals) else ()
+        goals = [native.encode(goal) for goal in listed if has_goal]
+        if in_bytes and _looks_like_a_board(self.starts + goals):
+            self.layout = ("i1",) * native.width
         self.space = NativeSpace(
             expand_at=native.expand,
             estimate_at=native.estimate,
             is_goal_at=native.is_goal if has_goal else 0,
-            goals=_index_of(
-                [native.encode(goal) for goal in listed if has_goal], state
-            ),
+            goals=_index_of(goals, state),
             last_call=np.zeros(1, dtype_of((state, "i8"))),
             h=np.zeros(1, cost),
             steps=Vector(np.empty(branching, dtype_of((state, cost)))),
             branching=branching,
+            too_wide=~0xFF if self.layout else 0,
         )
 
     def decode(self, state: State) -> State:
@@ -144,12 +169,15 @@ class Compiled(Encoding):
         return route
 
     def recover(self, error: Exception) -> Encoding:
+        problem, purpose, branching = self.problem, self.purpose, self.space.branching
+        if isinstance(error, TooWideError):
+            return Compiled(problem, purpose, branching, in_bytes=False)
         if isinstance(error, TooManyStepsError):
-            if self.space.branching >= MAX_BRANCHING:
+            if branching >= MAX_BRANCHING:
                 raise InputError(
                     f"A state has more than {MAX_BRANCHING:,} successors, the limit."
                 ) from None
-            return Compiled(self.problem, self.purpose, self.space.branching * 16)
+            return Compiled(problem, purpose, branching * 16, bool(self.layout))
         if not isinstance(error, FunctionFailedError):
             raise error
         failure = self.native.failure()
@@ -166,6 +194,11 @@ class Compiled(Encoding):
             checked_estimate(state, problem.heuristic(state))
         else:
             problem.is_goal(state)
+
+
+def _looks_like_a_board(states: list[State]) -> bool:
+    """Guess whether all states are long rows of small numbers, best kept as bytes."""
+    return all(len(state) > 4 and max(map(abs, state)) < 64 for state in states)
 
 
 def _index_of(states: list[State], layout: Any) -> Index:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
+from estrella.algorithms.containers.storage import Layout
 from estrella.algorithms.loop import Node
 from estrella.algorithms.space import Space
 from estrella.core.costs import Cost, State
@@ -61,6 +62,8 @@ class Encoding:
     """If compiled: `int` or `float`, for costs and estimates alike."""
     largest_cost: Cost = math.inf
     """Sums from here up might not be exact, so the loops prune them."""
+    layout: Layout = None
+    """If compiled: how a state is stored, if not in 64 bits for each integer."""
     longest_slice: int = 1 << 20
     """In expansions. It is shorter for a user's functions, which may turn slow."""
 
