@@ -1,5 +1,7 @@
 import math
 import random
+import subprocess
+import sys
 from collections import defaultdict
 from fractions import Fraction
 
@@ -126,3 +128,93 @@ def test_a_name_typed_in_two_ways_is_pointed_out(tmp_path):
     with pytest.warns(UserWarning, match="'Sibiu' and 'SIBIU'") as caught:
         assert len(es.Graph.read(path).nodes) == 4
     assert caught[0].filename == __file__
+
+
+@pytest.mark.parametrize("prepared", [False, True])
+def test_updates_and_their_undoing(prepared):
+    graph = es.Graph.from_edges([(1, 2, 1), (1, 2, 3), (2, 3, 1), (1, 3, 9), (4, 4, 0)])
+    if prepared:
+        graph.prepare()
+    problem = graph.problem(3, 1)
+    undo = graph.update([(2, 1, 0), (1, 2, math.inf), (1, 3, 7)])
+    assert (graph.route(3, 1).cost, es.astar(problem).cost) == (7, 7)
+    assert graph.cost_matrix([1, 4], [2, 3]).tolist() == [[8, 7], [math.inf] * 2]
+    graph.update(undo)
+    assert repr([r.cost for r in graph.route_many([1, 3], [3, 4])]) == "[2, inf]"
+    graph.update([(3, 2, 0.25)])
+    assert graph.distances(goal=3) == {3: 0, 2: 0.25, 1: 1.25}
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (("Arad", "Iași", 1), "no edge from 'Arad' to 'Iași'"),
+        (("Arad", "Sibiu", -1), "must be a number, 0 or more"),
+        (("Arad", "Sibiu"), r"A change is \(source, target, cost\)"),
+        (("Arad", "Sibiu", Fraction(1, 3)), "cannot hold the cost 1/3 exactly"),
+    ],
+)
+def test_a_bad_update_changes_nothing(change, message):
+    with pytest.raises(es.InputError, match=message):
+        LINE.update([("Sibiu", "Iași", 7), change])
+    assert LINE.route("Arad", "Iași").cost == 3
+
+
+def test_a_search_cannot_be_resumed_after_an_update():
+    graph = es.Graph.from_edges([(1, 2, 1), (2, 3, 1)])
+    search = es.Search(graph.problem(1, 3))
+    assert search.run(max_expansions=1).status == "stopped"
+    graph.update([(1, 2, 5)])
+    with pytest.raises(es.InputError, match="updated after this search began"):
+        search.run()
+
+
+@pytest.mark.parametrize("unit", [1e-9, 1, 1e9])
+def test_the_straight_line_helps_and_is_admissible_in_any_units(unit):
+    lattice = nx.grid_2d_graph(9, 9)
+    edges = [(a, b, unit) for a, b in lattice.edges] + [((0, 0), "twin", 0)]
+    places = {node: node for node in lattice} | {"twin": (0, 0)}
+    graph = es.Graph.from_edges(edges, coordinates=places)
+    problem = graph.problem((4, 0), (4, 8))
+    assert (
+        es.astar(problem).stats.expanded < es.uniform_cost(problem).stats.expanded / 2
+    )
+    estimate = problem.heuristic((4, 0))
+    for cost in unit / 7, 0, unit:
+        graph.update([((4, 7), (4, 8), cost)])
+        for node, left in graph.distances(goal=(4, 8)).items():
+            assert problem.heuristic(node) <= left
+    assert problem.heuristic((4, 0)) == pytest.approx(estimate, abs=unit)
+
+
+def test_nearest_on_the_globe():
+    places = {"west": (0, -179.9), "east": (0, 179), "pole": (90, 0)}
+    edges = [("west", "east", 1), ("east", "pole", 1)]
+    graph = es.Graph.from_edges(edges, coordinates=places, geographic=True)
+    nodes, metres = graph.nearest([(0, 179.9), (89, 55)])
+    assert nodes == ["west", "pole"]
+    assert metres == pytest.approx([22_239, 111_195], abs=1)
+    for points in (91, 0), (1, 2, 3), "here", [(0, math.nan)]:
+        with pytest.raises(es.InputError, match=r"Expected \(latitude, longitude\)"):
+            graph.nearest(points)
+    with pytest.raises(es.InputError, match="given coordinates="):
+        LINE.nearest((0, 0))
+
+
+def test_a_large_matrix_prepares_the_graph():
+    graph = es.Graph.from_edges([(n, n + 1, 1) for n in range(11_000)])
+    nodes = np.arange(0, 11_000, 100)
+    assert (graph.cost_matrix(nodes, nodes) == abs(nodes[:, None] - nodes)).all()
+    assert graph.prepared
+
+
+def test_a_small_graph_never_imports_numba():
+    code = """if True:
+        import sys, estrella as es
+        roads = es.Graph.read("examples/romania/roads.csv")
+        roads.update([("Arad", "Sibiu", 1)])
+        assert roads.route("Arad", "Bucharest").cost == 279
+        assert roads.cost_matrix(["Arad"], ["Sibiu"]) == 1
+        assert "numba" not in sys.modules
+    """
+    subprocess.run([sys.executable, "-c", code], check=True)

@@ -106,6 +106,7 @@ def close_to(expected):
 def prepare(request, monkeypatch):
     monkeypatch.setattr(workspace, "_SLICE", 5)
     monkeypatch.setattr(index, "_MOST_BARGAINS", 4)
+    monkeypatch.setattr(contracting, "_CELLS_PER_NODE", 2)
     if request.param == "landmarks":
         monkeypatch.setattr(index, "contract", lambda *_: None)
     return (lambda _: None) if request.param == "unprepared" else Network.prepare

@@ -17,7 +17,7 @@ TOO_DENSE = 4
 
 MOST_PAIRS = 1 << 14
 MOST_HOPS = 1 << 30
-_WITNESS_EFFORT = 2000
+_EFFORT_PER_PAIR, _MOST_EFFORT = 16, 2000
 """A witness search that gives up costs a needless shortcut, never a wrong answer."""
 
 
@@ -138,7 +138,7 @@ class Contraction:
                 bound = max(bound, before + pool[leaving][2])
         witnesses.clear()
         witnesses.relax(tail, 0.0, NO_NODE)
-        give_up = self.work + _WITNESS_EFFORT
+        give_up = self.work + min(_EFFORT_PER_PAIR * self.pairs(node), _MOST_EFFORT)
         for leaving in self.graph.places(2 * node + OUT):
             head, _, after = pool[leaving]
             cost = before + after
@@ -152,7 +152,7 @@ class Contraction:
         """Take one step of the witness search."""
         node = self.witnesses.pop()
         g, degree = self.witnesses.g(node), self.graph.size(2 * node + OUT)
-        if degree < _WITNESS_EFFORT:
+        if degree < _MOST_EFFORT:
             self.work += degree
             for place in self.graph.places(2 * node + OUT):
                 head, _, cost = self.graph.pool[place]

@@ -144,13 +144,13 @@ class Bidirectional:
         self.length = length
 
 
-def cut_loops(path: Any, places: Any) -> int:
-    """Remove a path's loops, which arcs that cost nothing allow; return its length.
+def cut_loops(path: Any, steps: int, places: Any) -> int:
+    """Remove the loops that free arcs allow in `path[:steps]`; return its length.
 
     `places` has room for each node, and may hold any numbers from 0 up.
     """
     length = 0
-    for i in range(len(path)):
+    for i in range(steps):
         node = path[i]
         if places[node] < length and path[places[node]] == node:
             length = places[node]

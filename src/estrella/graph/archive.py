@@ -23,7 +23,7 @@ VERSION = 1
 
 _MAGIC = b"\x89Estrella map\r\n\0"
 _PREFIX = struct.Struct("<16sIIQ")
-"""The magic, the version, the checksum of all that follows, and the header's size."""
+"""The magic, the version, a checksum of all that follows, and the header's size."""
 _ALIGNMENT = 64
 
 
@@ -46,7 +46,7 @@ def write(path: FilePath, kind: str, metadata: Any, arrays: dict[str, Array]) ->
         offset += array.nbytes + len(parts[-1])
     header = json.dumps({"kind": kind, "metadata": metadata, "arrays": contents})
     parts[:0] = header.encode(), _padding(_PREFIX.size + len(header))
-    checksum = 0
+    checksum = len(header)
     for part in parts:
         checksum = zlib.crc32(part, checksum)
     draft = Path(path).parent / f".{uuid.uuid4().hex}.part"
@@ -77,12 +77,10 @@ def read(path: FilePath, kind: str) -> tuple[Any, dict[str, Array]]:
             f"{path} is in format {version}, and this Estrella reads up to "
             f"{VERSION}; upgrade Estrella, or make the file again."
         )
-    end = _PREFIX.size + size
-    if not _PREFIX.size < end <= len(data) or (
-        checksum != zlib.crc32(data[_PREFIX.size :]) or data[end - 1] != ord("}")
-    ):
+    end, rest = _PREFIX.size + size, data[_PREFIX.size :]
+    if not _PREFIX.size < end <= len(data) or checksum != zlib.crc32(rest, size):
         raise InputError(f"{path} is damaged or incomplete; make it again.")
-    header = json.loads(bytes(data[_PREFIX.size : end]))
+    header = json.loads(bytes(rest[:size]))
     if header["kind"] != kind:
         raise InputError(f"{path} holds a {header['kind']}, not a {kind}.")
     base = end + len(_padding(end))

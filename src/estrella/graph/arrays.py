@@ -66,6 +66,10 @@ def records(layout: Any, *columns: Any) -> Array:
     return table
 
 
+def fits_a_float(cost: Cost) -> bool:
+    return bool(cost < EXACT_TOTAL and float(cost) == cost)
+
+
 def stored_costs(costs: Array) -> tuple[Array, bool]:
     """Return costs as floats if that loses nothing, and whether they are integers.
 

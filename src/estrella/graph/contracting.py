@@ -1,5 +1,6 @@
 """Runs a contraction, and turns what it leaves into a hierarchy's arrays."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -7,8 +8,8 @@ import numpy as np
 from estrella.algorithms.containers.arcs import Arcs
 from estrella.algorithms.containers.labels import Labels
 from estrella.algorithms.contraction import MOST_PAIRS, TOO_DENSE, Contraction, Rows
-from estrella.algorithms.hierarchy import Trail
 from estrella.algorithms.loop import EXHAUSTED, FULL, NO_NODE
+from estrella.algorithms.transit import Core, Trail
 from estrella.graph.arrays import (
     Array,
     cheapest,
@@ -22,6 +23,8 @@ _ROW = np.dtype((np.record, [("first", "i8"), ("size", "i4"), ("room", "i4")]))
 _ENTRY, _HALVES = "i4, i4, f8", "i4, i4, i4"
 _SLICE = 1 << 19
 """Some milliseconds of work, so that Ctrl-C gets through."""
+_CELLS_PER_NODE = 9
+"""The size of the core's table, which so grows no faster than the graph."""
 _FREE_WORK, _WORK_PER_ARC = 10**8, 3000
 """Road maps take a few hundred for each arc. A graph that takes more is given up."""
 
@@ -90,12 +93,19 @@ def _finish(state: Contraction) -> dict[str, Array]:
     shortcuts = halves["f2"] > 1
     for half in halves["f0"], halves["f1"]:
         half[shortcuts] = renumbered[half[shortcuts]]
-    arcs = {
-        "first": first,
-        "heads": ranks[entries["f0"]],
-        "costs": entries["f2"].copy(),
-    }
-    return {"ranks": ranks, "order": order, **arcs, **_written_out(halves)}
+    arcs = Arcs(first, ranks[entries["f0"]], entries["f2"].copy())
+    arrays = {"ranks": ranks, "order": order} | _written_out(halves) | _tabled(arcs)
+    return arrays | {"first": first, "heads": arcs.heads, "costs": arcs.costs}
+
+
+def _tabled(arcs: Arcs) -> dict[str, Array]:
+    nodes = len(arcs.first) // 2
+    size = min(nodes, math.isqrt(_CELLS_PER_NODE * nodes))
+    core = Core(nodes - size, size, np.empty(size**2), np.zeros(size**2, "i4"))
+    fill = compiled(Core.fill, core, arcs, 0)
+    for node in reversed(range(core.first, nodes)):
+        fill(core, arcs, node)
+    return {"core.costs": core.costs, "core.via": core.via}
 
 
 def _written_out(halves: Array) -> dict[str, Array]:

@@ -13,7 +13,7 @@ from estrella.core.result import Result, Stats, count
 from estrella.core.table import FilePath
 from estrella.engine.api import solve
 from estrella.graph import archive, readers
-from estrella.graph.arrays import Array
+from estrella.graph.arrays import Array, fits_a_float
 from estrella.graph.edgelist import EdgeList, simple_arcs
 from estrella.graph.edges import Edge, Node
 from estrella.graph.geometry import Locator
@@ -259,7 +259,7 @@ class Graph:
                     f"A change is (source, target, cost), not {brief(change)}."
                 )
             source, target, cost = change
-            arc, cost = self._arc(source, target), checked_cost(cost, "A new cost")
+            arc, cost = self._arc(source, target), self._storable(cost)
             costs[arc], undo[arc] = cost, (source, target, network.cost(arc))
             if not self.directed:
                 costs[self._arc(target, source)] = cost
@@ -267,6 +267,14 @@ class Graph:
             layout = network.arcs.costs.dtype
             network.update(np.array(list(costs)), np.array([*costs.values()], layout))
         return list(undo.values())
+
+    def _storable(self, given: Cost) -> Cost:
+        cost = checked_cost(given, "A new cost")
+        if not (self._network.exact or isinstance(cost, float) or fits_a_float(cost)):
+            raise InputError(
+                f"This graph cannot hold the cost {cost} exactly; give it as a float."
+            )
+        return cost
 
     def _arc(self, source: Node, target: Node) -> int:
         arcs = self._network.arcs

@@ -1,5 +1,7 @@
 """What `prepare` builds: a contraction hierarchy, or failing that, landmarks."""
 
+import dataclasses
+import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -9,9 +11,10 @@ from estrella.algorithms.containers.arcs import Arcs
 from estrella.algorithms.containers.labels import Labels
 from estrella.algorithms.containers.vector import Vector
 from estrella.algorithms.dijkstra import BACKWARD, FORWARD
-from estrella.algorithms.hierarchy import Query, Summits, Upward, scan_buckets
+from estrella.algorithms.hierarchy import Summits, Upward, scan_buckets
 from estrella.algorithms.outdated import Outdated, Remaining
 from estrella.algorithms.potentials import Landmarks, Potential
+from estrella.algorithms.transit import Core, Query
 from estrella.core.primitives import ROUNDING
 from estrella.core.result import Stats
 from estrella.graph.arrays import END, Array, Ends, compiled, compress, records
@@ -35,13 +38,14 @@ class Index:
         costs, base = self.arcs.costs, self.arrays["base"]
         suspects = np.union1d(self.changed, updated)
         self.changed = suspects[costs[suspects] != base[suspects]]
+        self.outdated = len(self.changed) > 0
         cheaper = self.changed[costs[self.changed] < base[self.changed]]
         shares = costs[cheaper] / base[cheaper]
         order = np.argsort(shares)
         self.cheaper, self.shares = cheaper[order], shares[order]
 
-    def route(self, work: Workspace, ends: Array, split: int) -> Found | None:
-        """Return the best path from `ends[:split]` to the rest, if this knows it."""
+    def route(self, work: Workspace, sources: Ends, targets: Ends) -> Found | None:
+        """Return the best path, if this knows it."""
         return None
 
     def potential(self, work: Workspace) -> Potential | None:
@@ -95,7 +99,7 @@ class Hierarchy(Index):
     def __init__(self, arcs: Arcs, arrays: dict[str, Array]) -> None:
         shortcuts = Arcs(arrays["first"], arrays["heads"], arrays["costs"])
         noise = 10 * ROUNDING * float(shortcuts.costs.max(initial=0))
-        self.up = Upward(shortcuts, arrays["ranks"], noise)
+        self.up = Upward(shortcuts, arrays["ranks"], noise, len(arrays["ranks"]))
         self._suspect = np.zeros(len(arrays["ranks"]), bool)
         """Whether an arc from each node has changed."""
         super().__init__(arcs, arrays)
@@ -108,32 +112,51 @@ class Hierarchy(Index):
     def _tails(self, arcs: Array) -> Array:
         return np.searchsorted(self.arcs.first, arcs.astype("i4"), "right") - 1
 
-    def route(self, work: Workspace, ends: Array, split: int) -> Found | None:
-        if len(self.cheaper):
+    def route(self, work: Workspace, sources: Ends, targets: Ends) -> Found | None:
+        if self.outdated and len(self.cheaper):
             return None
-        query, run = work.kept.get(Query) or self._new_query(work)
-        query.ends = ends
-        cost, length, expanded, generated, reached = run(query, split)
-        if length > len(query.path):  # It has loops that cost nothing.
+        ends: Any
+        if len(sources) == 1 == len(targets):  # A tuple is the quicker to hand over.
+            ends = sources[0], targets[0]
+        else:
+            ends = np.array([*sources, *targets], END)
+        run, query = work.kept.get(type(ends)) or self._set_up(work, ends)
+        cost, length, expanded, generated, reached = run(query, ends, len(sources))
+        path = work.path[:length].copy()
+        if length > len(path):  # Its loops, which cost nothing, were too long.
             return None
-        path = query.path[:length].copy()
         # With no arc cheaper, a best path that has kept its cost is still the best.
-        if len(self.changed) and self._suspect[path].any():
+        if self.outdated and self._suspect[path].any():
             return None
-        return (
-            cost,
-            path,
-            Stats("hierarchy", expanded, generated, 0, reached, 0.0, True),
-        )
+        stats = Stats("hierarchy", expanded, generated, 0, reached, 0.0, True, [])
+        return cost, path, stats
 
-    def _new_query(self, work: Workspace) -> Any:
-        arrays, labels = self.arrays, (work.forward, work.backward)
-        pieces = arrays["pieces"].ravel().view("i4, i4")
-        unpacking = arrays["order"], pieces, arrays["trail"]
-        buffers = np.empty_like(work.path), work.path, np.empty(0, END)
-        query = Query(self.up, *unpacking, *labels, *buffers)
-        work.kept[Query] = query, compiled(Query.run, query, 0)
-        return work.kept[Query]
+    def _set_up(self, work: Workspace, ends: Any) -> Any:
+        """Keep the kernel for this type of `ends`, and the query that it runs."""
+        from estrella.engine.jit import Pinned
+
+        if Query not in work.kept:
+            work.kept[Query] = Pinned(self._query(work))
+        query, like = work.kept[Query], ((0, 0.0),) * 2 if type(ends) is tuple else ends
+        work.kept[type(ends)] = compiled(Query.run, query, like, 0), query
+        return work.kept[type(ends)]
+
+    def _query(self, work: Workspace) -> Query:
+        arrays, size = self.arrays, work.size
+        width = math.isqrt(len(arrays["core.costs"]))
+        return Query(
+            dataclasses.replace(self.up, core=size - width),
+            Core(size - width, width, arrays["core.costs"], arrays["core.via"]),
+            arrays["order"],
+            arrays["pieces"].ravel().view("i4, i4"),
+            arrays["trail"],
+            forward=Labels.for_nodes(size),
+            backward=Labels.for_nodes(size),
+            exits=Vector(np.empty(width + 1, "i4")),
+            stack=np.empty(3 * size, "i4"),
+            path=work.path,
+            places=np.zeros(0 if self.up.arcs.costs.all() else size, "i4"),
+        )
 
     def potential(self, work: Workspace) -> Potential | None:
         scale = self._scale(_MOST_BARGAINS)

@@ -36,6 +36,7 @@ from estrella.graph.workspace import Found, Workspace
 MOST_ARCS = 200_000_000
 """Arcs, shortcuts included, are numbered in 32 bits."""
 
+_SOLVED = Status.SOLVED  # An enum's members are slow to look up.
 _SMALL = 20_000
 """With more arcs than this, a search or two would repay compiling."""
 _SWEEPS_PER_INDEX = 100
@@ -115,12 +116,10 @@ class Network:
     ) -> Result:
         """Route in compiled code. Of the limits, it heeds only cost and time."""
         began, work = perf_counter(), self._borrow()
-        ends, split = np.array([*sources, *targets], END), len(sources)
-        cost, nodes, stats = (
-            self._index and self._index.route(work, ends, split)
-        ) or self._bidirectional(work, ends, split, budget)
-        if self._has_free_arcs:
-            nodes = work.without_loops(nodes)
+        found = self._index and self._index.route(work, sources, targets)
+        cost, nodes, stats = found or self._bidirectional(
+            work, sources, targets, budget
+        )
         self._idle.append(work)
         stats.seconds = perf_counter() - began
         if cost is None or cost == math.inf or (budget and cost > budget.max_cost):
@@ -128,18 +127,25 @@ class Network:
         stats.lower_bound = cost = int(cost) if self.whole and cost % 1 == 0 else cost
         path: Any = Path(nodes, decode)
         actions = [None] * (len(nodes) - 1)
-        return Result(Status.SOLVED, stats, "", path, actions, cost, True, cost)
+        return Result(_SOLVED, stats, "", path, actions, cost, True, cost)
 
     def _bidirectional(
-        self, work: Workspace, ends: Array, split: int, budget: Budget | None
+        self, work: Workspace, sources: Ends, targets: Ends, budget: Budget | None
     ) -> Found:
-        potential = None
-        if 0 < split < len(ends):
+        ends, potential = np.array([*sources, *targets], END), None
+        if sources and targets:
             potential = self._index and self._index.potential(work)
             if not potential and len(ends) <= _MOST_AIMS:
                 potential = self.straight_line()
-        arcs = self.arcs, self.reverse
-        return work.bidirectional(arcs, potential or Potential(), ends, split, budget)
+        cost, path, stats = work.bidirectional(
+            self.arcs,
+            self.reverse,
+            potential or Potential(),
+            ends,
+            len(sources),
+            budget,
+        )
+        return cost, work.without_loops(path) if self._has_free_arcs else path, stats
 
     def straight_line(self) -> StraightLine | None:
         """Return the estimate that the coordinates give, if they give one."""
@@ -182,7 +188,7 @@ class Network:
         if fewer > _SWEEPS_PER_INDEX and self.compiled and contracts:
             self.prepare()
         if isinstance(self._index, index.Hierarchy):
-            if not len(self._index.changed):
+            if not self._index.outdated:
                 with self._workspace() as work:
                     return self._index.matrix(work, sources, targets)
             if more <= _SWEEPS_PER_INDEX:
@@ -214,7 +220,7 @@ class Network:
 
     def prepare(self, progress: bool | Callable[[Stats], object] = False) -> None:
         """Build the index, unless it is up to date or the costs cannot be compiled."""
-        began, stale = perf_counter(), not self._index or len(self._index.changed)
+        began, stale = perf_counter(), not self._index or self._index.outdated
         with Budget({"progress": progress}) as budget:
 
             def report(done: int) -> None:

@@ -26,7 +26,8 @@ class Nodes(Sequence[Node], Set[Node]):
                 ids = np.array(ids, "i8")
             else:
                 ids = np.fromiter(ids, object, len(ids))
-        self._range = ids if isinstance(ids, range) else None
+        self._run = ids if isinstance(ids, range) and ids.step == 1 else range(0)
+        """The ids, if they count up by one and so need no dictionary."""
         if isinstance(ids, range):
             ids = np.arange(ids.start, ids.stop, ids.step)
         self.array: Array = ids
@@ -37,12 +38,14 @@ class Nodes(Sequence[Node], Set[Node]):
 
     def find(self, node: Node) -> int | None:
         """Return the number of a node, or None if there is no such node."""
-        if self._range is not None and isinstance(node, int | np.integer):
-            return self._range.index(int(node)) if int(node) in self._range else None
+        if self._run and isinstance(node, int | np.integer):
+            return int(node) - self._run.start if int(node) in self._run else None
         return self._numbers.get(node)
 
     def number(self, node: Node) -> int:
         """Return the number of a node, also as a file's reader would spell it."""
+        if type(node) is int and node in self._run:  # Routes are timed in microseconds.
+            return node - self._run.start
         try:
             number = self.find(node)
         except TypeError:
@@ -84,8 +87,8 @@ class Nodes(Sequence[Node], Set[Node]):
 
     def pack(self) -> tuple[Any, dict[str, Array]]:
         """Return what `unpack` needs, as JSON and arrays."""
-        if (ids := self._range) is not None:
-            return {"range": [ids.start, ids.stop, ids.step]}, {}
+        if self._run:
+            return {"range": [self._run.start, self._run.stop]}, {}
         if self.array.dtype != object:
             return {}, {"nodes": self.array}
         return {"list": list(map(_savable, self))}, {}

@@ -27,10 +27,13 @@ class Workspace:
 
     def __init__(self, size: int) -> None:
         self.size = size
-        self.forward = Labels.for_nodes(size)
         self.path = np.empty(2 * size, "i4")
         self.kept: dict[object, Any] = {}
         """What an index sets up once for its searches."""
+
+    @cached_property
+    def forward(self) -> Labels:
+        return Labels.for_nodes(self.size)
 
     @cached_property
     def backward(self) -> Labels:
@@ -38,7 +41,8 @@ class Workspace:
 
     def bidirectional(
         self,
-        arcs: tuple[Arcs, Arcs],
+        arcs: Arcs,
+        reverse: Arcs,
         potential: Potential,
         ends: Array,
         split: int,
@@ -46,7 +50,9 @@ class Workspace:
     ) -> Found:
         """Search from `ends[:split]` to `ends[split:]`, along the arcs and back."""
         forward, backward = self.forward, self.backward
-        search = Bidirectional(*arcs, forward, backward, potential, self.path, ends)
+        search = Bidirectional(
+            arcs, reverse, forward, backward, potential, self.path, ends
+        )
         search.split, search.bound = split, _above(budget.max_cost if budget else None)
         run = compiled(Bidirectional.run, search, 0)
 
@@ -78,12 +84,12 @@ class Workspace:
 
     def without_loops(self, path: Array) -> Array:
         cut, places = self._cutter
-        return path[: cut(path, places)]
+        return path[: cut(path, len(path), places)]
 
     @cached_property
     def _cutter(self) -> tuple[Callable[..., int], Array]:
         places = np.zeros(self.size, "i4")
-        return compiled(cut_loops, self.path, places), places
+        return compiled(cut_loops, self.path, 0, places), places
 
 
 def _above(max_cost: Any) -> float:

@@ -20,5 +20,6 @@ Everything that `function` calls is inlined, with no decorator. Inside a kernel:
 
 from estrella.engine.jit import intrinsics
 from estrella.engine.jit.kernels import kernel
+from estrella.engine.jit.pinning import Pinned
 
-__all__ = ["intrinsics", "kernel"]
+__all__ = ["Pinned", "intrinsics", "kernel"]

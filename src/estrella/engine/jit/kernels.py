@@ -7,6 +7,7 @@ when an inlined one changes. Here a kernel's file is named by a hash of all the 
 import contextlib
 import dataclasses
 import functools
+import gc
 import hashlib
 import logging
 import pickle
@@ -25,6 +26,7 @@ from numba.core.registry import cpu_target
 
 from estrella.core.cache import cache_folder
 from estrella.engine.jit.inlining import Function, translate
+from estrella.engine.jit.pinning import Pinned, PinnedStruct
 from estrella.engine.jit.spans import Span
 from estrella.engine.jit.structs import Struct
 
@@ -54,6 +56,8 @@ def _shape(value: Any) -> Any:
     if isinstance(value, np.ndarray):
         layout = value.dtype
         return layout, layout.type, value.ndim, value.flags.num
+    if kind is Pinned:
+        return kind, _shape(value.struct)
     if isinstance(value, tuple):
         return kind, *map(_shape, value)
     fields = getattr(kind, "__dataclass_fields__", ())
@@ -61,6 +65,8 @@ def _shape(value: Any) -> Any:
 
 
 def _type(value: Any, in_struct: bool = False) -> Any:
+    if isinstance(value, Pinned):
+        return PinnedStruct(_type(value.struct))
     if dataclasses.is_dataclass(value):
         names = [field.name for field in dataclasses.fields(value)]
         fields = tuple((name, _type(getattr(value, name), True)) for name in names)
@@ -103,7 +109,13 @@ def _is_ours(thing: Any) -> bool:
 
 def _compile(function: Function, arguments: tuple[Any, ...]) -> Any:
     _announce()
-    return translate(function, arguments, entry=True)
+    collecting = gc.isenabled()
+    gc.disable()  # Collecting the compiler's garbage would take a tenth of the time.
+    try:
+        return translate(function, arguments, entry=True)
+    finally:
+        if collecting:
+            gc.enable()
 
 
 @functools.cache

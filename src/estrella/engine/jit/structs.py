@@ -80,7 +80,7 @@ def _layout(manager: Any, kind: Any) -> Any:
 
 
 @register_default(Struct)
-class _StructModel(models.PrimitiveModel):  # type: ignore[misc]
+class StructModel(models.PrimitiveModel):  # type: ignore[misc]
     def __init__(self, manager: Any, struct: Struct) -> None:
         super().__init__(manager, struct, _layout(manager, struct).as_pointer())
 
