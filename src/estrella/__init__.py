@@ -20,18 +20,22 @@ from estrella.tiles import SlidingPuzzle
 
 if TYPE_CHECKING:
     from estrella.graph import Graph
+    from estrella.grid import Grid
+    from estrella.roads.roadmap import RoadMap
 
-_MAPS = {"Graph": "graph"}
+_MAPS = {"Graph": "graph", "Grid": "grid", "RoadMap": "roads.roadmap"}
 """These need NumPy, so their packages are imported when they are first used."""
 
 __all__ = [
     "CompileError",
     "Graph",
+    "Grid",
     "HeuristicWarning",
     "InputError",
     "LimitError",
     "Problem",
     "Result",
+    "RoadMap",
     "Search",
     "SlidingPuzzle",
     "Stats",
