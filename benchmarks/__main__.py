@@ -6,9 +6,9 @@ Name suites or single parts, as in `engine` or `patterns.korf_100`; by default a
 import argparse
 from pathlib import Path
 
-from benchmarks import engine, patterns
+from benchmarks import engine, graphs, patterns, roads
 
-SUITES = {"engine": engine, "patterns": patterns}
+SUITES = {"engine": engine, "graphs": graphs, "patterns": patterns, "roads": roads}
 
 
 def main():

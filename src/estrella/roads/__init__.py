@@ -14,4 +14,10 @@ def is_osm(path: FilePath) -> bool:
     >>> is_osm("andorra.osm.pbf"), is_osm("roads.csv")
     (True, False)
     """
-    return os.fspath(path).lower().endswith((".pbf", ".osm", ".osm.gz", ".osm.bz2"))
+    return bool(osm_format(path))
+
+
+def osm_format(path: FilePath) -> str:
+    """Return osmium's name for the format that a file is named as, or ""."""
+    name, formats = os.fspath(path).lower(), ("pbf", "osm", "osm.gz", "osm.bz2")
+    return next((each for each in formats if name.endswith(f".{each}")), "")

@@ -2,7 +2,6 @@
 
 import os
 from array import array
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -10,6 +9,7 @@ import numpy as np
 
 from estrella.core.errors import InputError
 from estrella.core.extras import extra
+from estrella.roads import osm_format
 from estrella.roads.profiles import Passage, Profile
 
 MISSING = 2**31 - 1
@@ -49,20 +49,25 @@ class Extract:
 def read_extract(path: str, profile: Profile) -> Extract:
     """Read `path`, in which nodes, ways and relations may come in any order."""
     osmium = extra("osmium", "roads")
+    # osmium would fetch a name that looks like a URL, and knows no capital suffixes.
+    file = osmium.io.File(os.path.abspath(path), osm_format(path))
+    try:
+        return _read(osmium, file, profile)
+    except (RuntimeError, ValueError, osmium.InvalidLocationError) as error:
+        cause = str(error).rstrip(".")
+        raise InputError(f"{path} is not OpenStreetMap data: {cause}.") from None
+
+
+def _read(osmium: Any, file: Any, profile: Profile) -> Extract:
     locations = osmium.NodeLocationsForWays(osmium.index.create_map("flex_mem"))
     locations.ignore_errors()
     having, extract = osmium.filter.KeyFilter, Extract()
 
-    def scan(kinds: Any, *filters: Any) -> Iterator[Any]:
-        # osmium would fetch a name that looks like a URL, and take "-" for stdin.
-        objects = osmium.FileProcessor(os.path.abspath(path), kinds)
+    def scan(kinds: Any, *filters: Any) -> Any:
+        objects = osmium.FileProcessor(file, kinds)
         for each in filters:
             objects.with_filter(each)
-        try:
-            yield from objects
-        except (RuntimeError, ValueError, osmium.InvalidLocationError) as error:
-            cause = str(error).rstrip(".")
-            raise InputError(f"{path} is not OpenStreetMap data: {cause}.") from None
+        return objects
 
     for node in scan(osmium.osm.NODE, locations, having("barrier")):
         if profile.is_stopped_by(dict(node.tags)):

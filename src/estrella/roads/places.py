@@ -21,11 +21,8 @@ class Snapper:
     """Moves places to the nearest road, if that is within `limit` metres."""
 
     def __init__(self, parts: Parts, limit: float) -> None:
-        self._parts, self._limit = parts, limit
+        self._parts, self.limit = parts, limit
         self._reach = min(max(limit, 0.01) / METRES_A_DEGREE, 1000.0)
-
-    def __reduce__(self) -> Any:
-        return Snapper, (self._parts, self._limit)  # Without the machine code.
 
     def spot(self, place: Any, role: str) -> Spot:
         """Return the spot for one place, or refuse it."""
@@ -71,7 +68,7 @@ class Snapper:
 
     def _too_far(self, lat: float, lon: float) -> str:
         profile = self._parts.profile
-        far = f"over {show(self._limit)} m from every road of the {profile} map"
+        far = f"over {show(self.limit)} m from every road of the {profile} map"
         if self._snap(lon, lat):
             return f"{far}; latitude and longitude seem swapped: try {(lon, lat)}."
         south, west, north, east = self._parts.segments.boxes[4:8]

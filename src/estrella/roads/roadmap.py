@@ -72,6 +72,9 @@ class RoadMap:
         """Write the map, with its index and its updates, for `read` to open at once."""
         save_parts(self._parts, path)
 
+    def __reduce__(self) -> Any:
+        return type(self), (self._parts, self._snapper.limit)  # Not its machine code.
+
     def __repr__(self) -> str:
         junctions = count(len(self._layout.links.junctions), "junction")
         return f"<RoadMap: {junctions}, {self.profile}, by {self.by}>"

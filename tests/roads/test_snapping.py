@@ -1,0 +1,101 @@
+import math
+
+import numpy as np
+import pytest
+
+import estrella as es
+from tests.roads.maps import write_osm
+from tests.roads.referee import metres
+
+A, B = (42.5, 1.501), (42.502, 1.504)
+
+
+@pytest.mark.parametrize("prepared", [False, True])
+def test_the_nearest_point_is_that_of_a_search_of_every_segment(tmp_path, prepared):
+    rng = np.random.default_rng(1)
+    steps = rng.normal(size=(300, 2)) * rng.choice([1e-4, 1e-3, 1e-2], (300, 1))
+    line = np.round(steps.cumsum(axis=0) + np.array([60, 25]), 7)
+    nodes = {i: (*point, {}) for i, point in enumerate(line, 1)}
+    file = write_osm(tmp_path / "a.osm", nodes, {1: (nodes, {"highway": "primary"})})
+    roads = es.RoadMap.read(file, snap_limit=math.inf)
+    if prepared:
+        roads.prepare()
+    places = rng.uniform(line.min(axis=0), line.max(axis=0), (200, 2))
+    for place, found in zip(places, roads.nearest(places)[0], strict=True):
+        flat = (line - place) * (1, math.cos(math.radians(place[0])))
+        a, ab = flat[:-1], np.diff(flat, axis=0)
+        t = np.clip(-(a * ab).sum(axis=1) / (ab * ab).sum(axis=1), 0, 1)[:, None]
+        best = np.linalg.norm(a + t * ab, axis=1).argmin()
+        expected = line[best] + t[best] * (line[best + 1] - line[best])
+        assert metres(found, expected) < 0.05
+
+
+def test_the_middle_of_a_long_segment_beats_a_nearer_node(sketch):
+    town = sketch("a" + " " * 19 + "b//          c", "abc")
+    result = town.read().route((-0.0003, 0.01), town.at["a"])
+    assert np.asarray(result.path) == pytest.approx(np.array([(0, 0.01), (0, 0)]))
+    assert result.metres == pytest.approx(metres((0, 0.01), (0, 0)))
+
+
+def test_an_island_counts_only_if_nothing_else_is_near(sketch):
+    town = sketch("a    b/  cd", "ab", "cd")
+    assert town.route("ca") == ".a"
+    assert (
+        town.spell(town.read(snap_limit=50).route(town.at["c"], town.at["d"])) == "cd"
+    )
+
+
+def test_what_lies_behind_a_barrier_is_an_island(sketch):
+    town = sketch("a  m  b/   g/   c", "amb", "mgc", barriers=["g barrier=block"])
+    assert town.route("ac") == "amg"
+
+
+def test_both_ends_on_one_segment(sketch):
+    west, east = (0.0001, 0.0002), (-0.0001, 0.0007)
+    town = sketch("ab/dc", "ab oneway=yes", "bcda")
+    roads = town.read(by="distance")
+    along, against = roads.route(west, east), roads.route(east, west)
+    assert [town.spell(along), town.spell(against)] == ["..", ".bcda."]
+    side = metres(town.at["a"], town.at["b"])
+    assert [along.cost, against.cost] == pytest.approx([side / 2, 3.5 * side])
+    costs = roads.cost_matrix([west, east], [west, east])
+    assert costs.ravel() == pytest.approx([0, along.cost, against.cost, 0])
+    assert not sketch("ab", "ab oneway=yes").read().route(east, west)
+
+
+def test_leaving_a_link_can_beat_staying_on_it(sketch):
+    town = sketch("pq///ad/bc", "bapqdc", "bc")
+    assert town.route("ad") == "abcd"
+
+
+@pytest.mark.parametrize("place", [A, (42.5, 1.5), (42.502, 1.5)])
+def test_a_route_to_its_own_start(village, place):
+    result = village.route(place, place)
+    assert (len(result.path), result.actions, result.streets) == (1, [], [])
+    assert (result.cost, result.metres, result.optimal) == (0, 0, True)
+
+
+@pytest.mark.parametrize(
+    ("place", "message"),
+    [
+        (A[::-1], r"swapped: try \(42.5, 1.501\)"),
+        ((0, 0), "over 2000 m .* latitudes 42.500 to 42.502 .* swapped"),
+        ((151.2, -33.9), "swapped"),
+        ((math.nan, 1), "from every road"),
+        ("Andorra", "must be a .latitude, longitude."),
+        ((1, 2, 3), "must be a .latitude, longitude."),
+    ],
+)
+def test_a_bad_place(village, place, message):
+    with pytest.raises(es.InputError, match=message):
+        village.route(B, place)
+
+
+def test_a_far_place_spoils_only_its_row_of_a_batch(village):
+    with pytest.warns(UserWarning, match="starts, row 1 is .*swapped") as caught:
+        results = village.route_many([A, A[::-1], B], np.array([B, B, A]))
+    assert caught[0].filename == __file__
+    assert [r.status for r in results] == ["solved", "no_solution", "solved"]
+    with pytest.warns(UserWarning, match="goals, rows 0, 2 are"):
+        costs = village.cost_matrix([A], [(0, 0), B, (math.nan, math.nan)])
+    assert costs[0] == pytest.approx([math.inf, results[0].cost, math.inf])
