@@ -29,7 +29,9 @@ _FREE_WORK, _WORK_PER_ARC = 10**8, 3000
 """Road maps take a few hundred for each arc. A graph that takes more is given up."""
 
 
-def contract(arcs: Arcs, report: Callable[[int], None]) -> dict[str, Array] | None:
+def contract(
+    arcs: Arcs, report: Callable[[int], None], least_core: int = 0
+) -> dict[str, Array] | None:
     """Return a hierarchy's arrays, or None if the graph contracts badly.
 
     `report` is told now and then how many nodes are done.
@@ -44,7 +46,7 @@ def contract(arcs: Arcs, report: Callable[[int], None]) -> dict[str, Array] | No
             state.graph.pool = _with_room(state.graph.pool, state.graph.used)
             state.halves = _with_room(state.halves, state.arcs)
         report(state.contracted)
-    return _finish(state)
+    return _finish(state, least_core)
 
 
 def _start(arcs: Arcs) -> Contraction:
@@ -78,7 +80,7 @@ def _with_room(array: Array, used: int) -> Array:
     return longer
 
 
-def _finish(state: Contraction) -> dict[str, Array]:
+def _finish(state: Contraction, least_core: int) -> dict[str, Array]:
     """Number the nodes by rank, and the arcs by their place in the rows."""
     order = state.order
     ranks = np.empty_like(order)
@@ -94,13 +96,14 @@ def _finish(state: Contraction) -> dict[str, Array]:
     for half in halves["f0"], halves["f1"]:
         half[shortcuts] = renumbered[half[shortcuts]]
     arcs = Arcs(first, ranks[entries["f0"]], entries["f2"].copy())
-    arrays = {"ranks": ranks, "order": order} | _written_out(halves) | _tabled(arcs)
+    arrays = {"ranks": ranks, "order": order} | _written_out(halves)
+    arrays |= _tabled(arcs, least_core)
     return arrays | {"first": first, "heads": arcs.heads, "costs": arcs.costs}
 
 
-def _tabled(arcs: Arcs) -> dict[str, Array]:
+def _tabled(arcs: Arcs, least_size: int) -> dict[str, Array]:
     nodes = len(arcs.first) // 2
-    size = min(nodes, math.isqrt(_CELLS_PER_NODE * nodes))
+    size = min(nodes, max(math.isqrt(_CELLS_PER_NODE * nodes), least_size))
     core = Core(nodes - size, size, np.empty(size**2), np.zeros(size**2, "i4"))
     fill = compiled(Core.fill, core, arcs, 0)
     for node in reversed(range(core.first, nodes)):

@@ -1,6 +1,5 @@
 """What `prepare` builds: a contraction hierarchy, or failing that, landmarks."""
 
-import dataclasses
 import math
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -21,6 +20,7 @@ from estrella.graph.arrays import END, Array, Ends, compiled, compress, records
 from estrella.graph.contracting import contract
 from estrella.graph.workspace import Found, Workspace
 
+_LEAST_TIGHTNESS = 0.7
 _MOST_BARGAINS = 64
 """Each costs every query some microseconds. The rest only weaken its estimates."""
 
@@ -71,21 +71,24 @@ class LandmarkIndex(Index):
     """The costs to and from a few nodes that lie far apart."""
 
     def potential(self, work: Workspace) -> Potential | None:
-        scale = self._scale(0)
-        return Landmarks(self.arrays["landmarks"].ravel(), scale) if scale else None
+        table, scale = self.arrays["landmarks"], self._scale(0)
+        return Landmarks(table.ravel(), scale) if scale and len(table) else None
 
 
 def _landmarks(arcs: Arcs, reverse: Arcs) -> Array:
     size = len(arcs.first) - 1
     work, table = Workspace(size), np.empty((size, Landmarks.width))
     hub = int(np.diff(arcs.first).argmax())
-    remoteness = np.nan_to_num(work.sweep(arcs, [(hub, 0)]), posinf=-1)
+    from_hub = remoteness = np.nan_to_num(work.sweep(arcs, [(hub, 0)]), posinf=-1)
     for column in range(0, Landmarks.width, 2):
         landmark = [(int(remoteness.argmax()), 0)]
         table[:, column] = _capped(work.sweep(reverse, landmark))
         table[:, column + 1] = -_capped(work.sweep(arcs, landmark))
         remoteness = np.minimum(remoteness, -table[:, column + 1])
-    return table
+    # In a small world the bounds are so loose that looking them up only costs time.
+    reached = from_hub >= 0
+    bounds = (table[hub] - table[reached]).max(axis=1)
+    return table if bounds.sum() >= _LEAST_TIGHTNESS * from_hub[reached].sum() else table[:0]
 
 
 def _capped(costs: Array) -> Array:
@@ -93,13 +96,35 @@ def _capped(costs: Array) -> Array:
     return np.minimum(costs, costs[costs < np.inf].max())
 
 
+def _upward(arrays: dict[str, Array], core_size: int) -> Upward:
+    shortcuts = Arcs(arrays["first"], arrays["heads"], arrays["costs"])
+    noise = 10 * ROUNDING * float(shortcuts.costs.max(initial=0))
+    return Upward(shortcuts, arrays["ranks"], noise, len(arrays["ranks"]) - core_size)
+
+
+def transit_query(arrays: dict[str, Array], path: Array) -> Query:
+    """Return a query of a contraction's arrays, which writes its nodes in `path`."""
+    size, width = len(arrays["ranks"]), math.isqrt(len(arrays["core.costs"]))
+    return Query(
+        _upward(arrays, width),
+        Core(size - width, width, arrays["core.costs"], arrays["core.via"]),
+        arrays["order"],
+        arrays["pieces"].ravel().view("i4, i4"),
+        arrays["trail"],
+        forward=Labels.for_nodes(size),
+        backward=Labels.for_nodes(size),
+        exits=Vector(np.empty(width + 1, "i4")),
+        stack=np.empty(3 * size, "i4"),
+        path=path,
+        places=np.zeros(0 if arrays["costs"].all() else size, "i4"),
+    )
+
+
 class Hierarchy(Index):
     """A contraction hierarchy."""
 
     def __init__(self, arcs: Arcs, arrays: dict[str, Array]) -> None:
-        shortcuts = Arcs(arrays["first"], arrays["heads"], arrays["costs"])
-        noise = 10 * ROUNDING * float(shortcuts.costs.max(initial=0))
-        self.up = Upward(shortcuts, arrays["ranks"], noise, len(arrays["ranks"]))
+        self.up = _upward(arrays, 0)
         self._suspect = np.zeros(len(arrays["ranks"]), bool)
         """Whether an arc from each node has changed."""
         super().__init__(arcs, arrays)
@@ -136,27 +161,10 @@ class Hierarchy(Index):
         from estrella.engine.jit import Pinned
 
         if Query not in work.kept:
-            work.kept[Query] = Pinned(self._query(work))
+            work.kept[Query] = Pinned(transit_query(self.arrays, work.path))
         query, like = work.kept[Query], ((0, 0.0),) * 2 if type(ends) is tuple else ends
         work.kept[type(ends)] = compiled(Query.run, query, like, 0), query
         return work.kept[type(ends)]
-
-    def _query(self, work: Workspace) -> Query:
-        arrays, size = self.arrays, work.size
-        width = math.isqrt(len(arrays["core.costs"]))
-        return Query(
-            dataclasses.replace(self.up, core=size - width),
-            Core(size - width, width, arrays["core.costs"], arrays["core.via"]),
-            arrays["order"],
-            arrays["pieces"].ravel().view("i4, i4"),
-            arrays["trail"],
-            forward=Labels.for_nodes(size),
-            backward=Labels.for_nodes(size),
-            exits=Vector(np.empty(width + 1, "i4")),
-            stack=np.empty(3 * size, "i4"),
-            path=work.path,
-            places=np.zeros(0 if self.up.arcs.costs.all() else size, "i4"),
-        )
 
     def potential(self, work: Workspace) -> Potential | None:
         scale = self._scale(_MOST_BARGAINS)

@@ -53,7 +53,7 @@ class Workspace:
         search = Bidirectional(
             arcs, reverse, forward, backward, potential, self.path, ends
         )
-        search.split, search.bound = split, _above(budget.max_cost if budget else None)
+        search.split, search.bound = split, above(budget.max_cost if budget else None)
         run = compiled(Bidirectional.run, search, 0)
 
         def stats() -> Stats:
@@ -75,7 +75,7 @@ class Workspace:
     ) -> Array:
         """Return a view of each node's cost from `ends`, or at least the `wanted`."""
         labels, costs = self.forward, self.forward.labels["g"]
-        sweep = Sweep(arcs, labels, np.array(list(ends), END), _above(max_cost))
+        sweep = Sweep(arcs, labels, np.array(list(ends), END), above(max_cost))
         run = compiled(Sweep.run, sweep, 0)
         while not run(sweep, sweep.expanded + _SLICE):
             if wanted is not None and costs[wanted].max(initial=0) <= labels.least():
@@ -92,7 +92,7 @@ class Workspace:
         return compiled(cut_loops, self.path, 0, places), places
 
 
-def _above(max_cost: Any) -> float:
+def above(max_cost: Any) -> float:
     """Return a bound that even a rounded sum of `max_cost` is below."""
     if max_cost is None or max_cost > 1e300:
         return math.inf

@@ -12,18 +12,23 @@ from estrella.core.errors import InputError, LimitError
 from estrella.core.result import Result, Stats, Status
 from estrella.engine.attempt import no_solution
 from estrella.engine.budget import Budget
-from estrella.graph.arrays import Array
+from estrella.graph.arrays import Array, compiled
 from estrella.graph.path import Path
 from estrella.graph.workspace import Found
-from estrella.grid import index, regions
+from estrella.grid import regions, subgoals
+from estrella.grid.index import Index, landmarks
 from estrella.grid.jumps import Turns
 from estrella.grid.regions import Regions
+from estrella.grid.steps import brushes
 from estrella.grid.terrain import Terrain
 from estrella.grid.workspace import NO_LANDMARKS, NOWHERE, Workspace
 
 _LABELLING_SECONDS = 5e-9
 """About what it takes, for each cell, to find the regions again."""
-_JUMPS_PER_SWEEP = 50
+_CELLS_PER_JUMP = 1000
+"""A sweep settles about so many cells in the time of a search by jump points."""
+_MANY = 1 << 40
+"""An index is not asked under a smaller `max_expansions`, as it cannot stop."""
 
 
 class Finder:
@@ -34,27 +39,43 @@ class Finder:
 
     def __init__(self, terrain: Terrain) -> None:
         self.terrain, self.regions = terrain, Regions(terrain)
-        self.index: index.Index | None = None
+        self.index: Index | None = None
         flat = len(terrain.shape) == 2
         self._octile = flat and terrain.diagonal and not terrain.cut_corners
         self._turns: Turns | None = None
+        self._brush: Callable[..., bool] | None = None
         self._idle: list[Workspace] = []
 
     def route(self, start: int, goal: int, budget: Budget | None = None) -> Result:
         """Find the cheapest path between two cells."""
         began, terrain, region = perf_counter(), self.terrain, self.regions.of
         walled = terrain.is_wall(start) or terrain.is_wall(goal)
-        if walled or region(start) != region(goal) or not self._can_jump():
+        if walled or region(start) != region(goal) or not self._octile:
             return self._walk(start, [goal], budget)
-        work = self._borrow()
-        if self._turns is None:
-            self._turns = Turns.over(terrain)
-        found = work.jump(self._turns, start, goal, budget)
+        work, counted = self._borrow(), budget and budget.expansions_left < _MANY
+        found = None if counted else self._look_up(work, start, goal)
+        if not found and terrain.uniform:
+            self._turns = self._turns or Turns.over(terrain)
+            found = work.jump(self._turns, start, goal, budget)
         self._idle.append(work)
+        if not found:
+            return self._walk(start, [goal], budget)
         return self._result(found, began, budget)
 
-    def _can_jump(self) -> bool:
-        return self._octile and self.terrain.uniform
+    def _look_up(self, work: Workspace, start: int, goal: int) -> Found | None:
+        index = self.index
+        if index is None or index.cheaper or "subgoals" not in index.arrays:
+            return None
+        found = work.cross(index.arrays, start, goal)
+        # With no cell cheaper, a best path that has kept its cost is still the best.
+        if index.before and found[0] != inf and self._brushes(found[1], index.changed):
+            return None
+        return found
+
+    def _brushes(self, cells: Array, numbers: Array) -> bool:
+        arguments = cells, self.terrain.strides[0], numbers
+        self._brush = self._brush or compiled(brushes, *arguments)
+        return bool(self._brush(*arguments))
 
     def search(
         self,
@@ -65,9 +86,12 @@ class Finder:
         cut_corners: bool = True,
     ) -> Result:
         """Find the cheapest path to any of `goals` that keeps off the `barred`."""
-        usual_moves = cut_corners or not self.terrain.cut_corners
-        if len(goals) == 1 and not len(barred) and usual_moves:
-            return self.route(start, goals[0], budget)
+        self.require_free(start, barred)
+        if self._octile and self.terrain.uniform and len(goals) == 1:
+            result = self.route(start, goals[0], budget)
+            path = np.asarray(result.path)
+            if not (result and len(barred) and self._brushes(path, barred)):
+                return result
         return self._walk(start, goals, budget, barred, cut_corners)
 
     def _walk(
@@ -176,7 +200,9 @@ class Finder:
         for start in starts:
             self.require_free(start)
         totals = np.full((len(starts), len(goals)), inf)
-        if max(totals.shape) <= (_JUMPS_PER_SWEEP if self._can_jump() else 1):
+        jumps = self._octile and self.terrain.uniform
+        routes_per_sweep = jumps * self.terrain.flat.size // _CELLS_PER_JUMP
+        if max(totals.shape) <= 1 + routes_per_sweep * (4 if self.index else 1):
             for i, j in np.ndindex(totals.shape):
                 totals[i, j] = self.route(starts[i], goals[j]).cost
             return totals
@@ -202,8 +228,10 @@ class Finder:
             if self.regions.version != self.terrain.version:
                 self.regions = Regions(self.terrain)
             if self.index is None or self.index.before:
-                arrays = index.landmarks(self.terrain, self.regions, report)
-                self.index = index.Index(arrays)
+                jumps = self._octile and self.terrain.uniform
+                arrays = subgoals.build(self.terrain, report) if jumps else None
+                arrays = arrays or landmarks(self.terrain, self.regions, report)
+                self.index, self._idle = Index(arrays), []
 
     def update(self, costs: dict[int, float]) -> None:
         changes = self.terrain.assign(costs)

@@ -1,6 +1,7 @@
 """What `prepare` builds: a hierarchy over subgoals, or failing that, landmarks."""
 
 from collections.abc import Callable
+from functools import cached_property
 from math import inf
 
 import numpy as np
@@ -32,6 +33,12 @@ class Index:
             if new == base:
                 del self.before[number]
             (self.cheaper.add if new < base else self.cheaper.discard)(number)
+        vars(self).pop("changed", None)
+
+    @cached_property
+    def changed(self) -> Array:
+        """The cells that have changed, in order."""
+        return np.array(sorted(self.before), "i8")
 
     def landmarks(self, goals: list[int]) -> Landmarks:
         """Return estimates for `goals`. They hold until some cell becomes cheaper."""

@@ -154,6 +154,17 @@ class Steps:
         return True
 
 
+def brushes(cells: Array, width: int, ordered: Array) -> bool:
+    """Tell whether a flat path enters one of some cells, or passes by its corner."""
+    for i in range(1, len(cells)):
+        above, left = (cells[i - 1, 0] + 1) * width, cells[i - 1, 1] + 1
+        row, column = (cells[i, 0] + 1) * width, cells[i, 1] + 1
+        for node in row + column, above + column, row + left:
+            if is_among(ordered, node):
+                return True
+    return False
+
+
 def is_among(ordered: Array, node: int) -> bool:
     low, high = 0, len(ordered)
     while low < high:

@@ -17,17 +17,17 @@ from estrella.core.primitives import ROUNDING
 from estrella.core.result import Stats
 from estrella.engine.budget import Budget
 from estrella.graph.arrays import Array, compiled
-from estrella.graph.workspace import Found
-from estrella.graph.workspace import _above as above
+from estrella.graph.workspace import Found, above
 from estrella.grid.jumps import Jumps, Turns
 from estrella.grid.steps import Box, Landmarks, Steps
+from estrella.grid.subgoals import Crossing
 from estrella.grid.terrain import Terrain
 
 NOWHERE = np.empty(0, "i8")
 NO_LANDMARKS = Landmarks(np.empty(0, "f4"), np.empty(0))
 
 _SLICE = 1 << 14
-_BUCKETS_A_STEP = 16
+_BUCKETS_A_STEP = 256
 
 _Runner: TypeAlias = tuple[Dense, Callable[..., Any]]
 
@@ -46,10 +46,30 @@ class Workspace:
     def tree(self) -> Tree:
         return Tree.for_nodes(self.terrain.flat.size)
 
+    def cross(self, arrays: dict[str, Array], start: int, goal: int) -> Found:
+        """Ask a hierarchy over subgoals. It must be the same one each time."""
+        run, crossing, unit = self.kept.get(Crossing) or self._crossing(arrays)
+        cost, length, expanded, generated, reached = run(crossing, start, goal)
+        stats = Stats("subgoals", expanded, generated, 0, reached, 0.0, True, [])
+        return cost * unit, self.cells[-length:].copy(), stats
+
+    def _crossing(self, arrays: dict[str, Array]) -> Any:
+        from estrella.engine.jit import Pinned
+
+        crossing = Pinned(Crossing.over(arrays, self.terrain.padded.shape, self._words))
+        run = compiled(Crossing.run, crossing, 0, 0)
+        self.kept[Crossing] = run, crossing, arrays["unit"].item()
+        return self.kept[Crossing]
+
+    @property
+    def _words(self) -> Array:
+        """The path of a flat grid, with each cell as one word."""
+        return self.cells.view("<i8").ravel()
+
     def jump(self, rays: Turns, start: int, goal: int, budget: Budget | None) -> Found:
         """Search a uniform grid by jump points."""
         if Jumps not in self.kept:
-            self.kept[Jumps] = self._runner(Jumps(rays, self.cells.view("<i8").ravel()))
+            self.kept[Jumps] = self._runner(Jumps(rays, self._words))
         search, run = self.kept[Jumps]
         search.space.rays, search.starts[0] = rays, start
         search.space.aim(start, goal, self.terrain.least)

@@ -1,0 +1,182 @@
+"""Subgoals: the cells at the corners of walls, where cheapest paths turn.
+
+On a uniform grid, a cheapest path is a chain of unobstructed legs between subgoals. So
+a hierarchy over those few cells serves the whole map (Uras, Koenig and Hernandez).
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from math import inf
+from typing import Any, Self
+
+import numpy as np
+
+from estrella.algorithms.containers.vector import Vector
+from estrella.algorithms.transit import Query
+from estrella.core.primitives import out_of_line
+from estrella.graph.arrays import END, Array, compiled, compress
+from estrella.graph.contracting import contract
+from estrella.graph.index import transit_query
+from estrella.grid.rays import SLANT, Rays, octile, sign, write_end, write_leg
+from estrella.grid.terrain import Cell, Terrain
+
+_BATCH = 256
+_CORE = 1024
+"""The costs between so many of the highest subgoals are kept in a table."""
+
+_EXACT_SLANT = round(SLANT * 2**38) / 2**38
+"""Sums of this are not rounded, so equal paths tie, and need no shortcuts."""
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class Corners(Rays):
+    """Marks the cells that touch a wall only by its corner."""
+
+    def marks(self, costs: Array, node: int, ahead: int, aside: int) -> bool:
+        for a, b in (ahead, aside), (ahead, -aside), (-ahead, aside), (-ahead, -aside):
+            if costs[node + a + b] == inf and costs[node + a] + costs[node + b] < inf:
+                return True
+        return False
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class Links:
+    """Finds the subgoals that a cell reaches with no other on the way."""
+
+    rays: Corners
+    numbers: Any
+    """Each subgoal's number, by its cell."""
+    found: Vector
+    """Subgoals, each with the length of its leg."""
+
+    def add_all(self, cells: Array, totals: Array) -> None:
+        """Add the links of each cell, and note how many there are by then."""
+        for i in range(len(cells)):
+            self.add(cells[i])
+            totals[i] = len(self.found)
+
+    @out_of_line
+    def add(self, node: int) -> None:
+        rays = self.rays
+        row, column = divmod(node, rays.width)
+        far = rays.width + rays.height
+        west = self.look(rays.across(row, column, -1), node, -1, 0.0, far)
+        east = self.look(rays.across(row, column, 1), node, 1, 0.0, far)
+        for south in (-1, 1):
+            place, step = rays.down(row, column, south), south * rays.width
+            depth = self.look(place, node, step, 0.0, far)
+            self.fan(row, column, (south, -1), west, depth)
+            self.fan(row, column, (south, 1), east, depth)
+
+    def fan(self, row: int, column: int, way: Any, breadth: int, depth: int) -> None:
+        """Walk a diagonal and look to both sides, each time no farther than before."""
+        (south, east), rays, length = way, self.rays, 0.0
+        while rays.can_slant(row, column, south, east):
+            row, column, length = row + south, column + east, length + _EXACT_SLANT
+            node, place = row * rays.width + column, rays.across(row, column, east)
+            if rays.is_stop(place):
+                self.found.append((self.numbers[node], length))
+                return
+            breadth = self.look(place, node, east, length, breadth)
+            place = rays.down(row, column, south)
+            depth = self.look(place, node, south * rays.width, length, depth)
+
+    def look(self, place: int, node: int, step: int, length: float, reach: int) -> int:
+        """Add the subgoal in view within `reach`, if any; count the cells between."""
+        steps = self.rays.cast(place, reach + 1)
+        if steps > reach:
+            return reach
+        if not self.rays.is_wall(place + steps):
+            self.found.append((self.numbers[node + steps * step], length + steps))
+        return steps - 1
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class Crossing:
+    """Links both ends to the subgoals, and asks the hierarchy for the rest."""
+
+    links: Links
+    query: Query
+    subgoals: Any
+    cells: Any
+    """Room for a path, which ends where it does."""
+
+    @classmethod
+    def over(cls, arrays: dict[str, Array], shape: Cell, cells: Array) -> Self:
+        subgoals = arrays["subgoals"]
+        links = _links_to(subgoals, Corners(arrays["corners"], *shape), 2)
+        query = transit_query(arrays, np.empty(len(subgoals), "i4"))
+        return cls(links, query, subgoals, cells)
+
+    def run(self, start: int, goal: int) -> tuple[float, int, int, int, int]:
+        """Return a path's length, its number of cells, and the search's counts."""
+        cells, width, ends = self.cells, self.links.rays.width, self.links.found
+        length = write_end(cells, width, goal)
+        rows, columns = goal // width - start // width, goal % width - start % width
+        if self.is_clear(start, rows, columns):
+            length = write_leg(cells, length, width, start, goal)
+            return octile(rows, columns), length, 0, 0, 0
+        ends.clear()
+        self.join(start)
+        split = len(ends)
+        self.join(goal)
+        _, turns, expanded, generated, reached = self.query.run(ends, split)
+        cost = 0.0 if turns else inf
+        for i in range(turns - 1, -2, -1):
+            tail = self.subgoals[self.query.path[i]] if i >= 0 else start
+            cost += octile(goal // width - tail // width, goal % width - tail % width)
+            length, goal = write_leg(cells, length, width, tail, goal), tail
+        return cost, length, expanded, generated, reached
+
+    def join(self, node: int) -> None:
+        if self.links.rays.is_stop(node):
+            self.links.found.append((self.links.numbers[node], 0.0))
+        else:
+            self.links.add(node)
+
+    def is_clear(self, start: int, rows: int, columns: int) -> bool:
+        """Tell whether a leg, diagonal and then straight, is free from `start`."""
+        rays, south, east = self.links.rays, sign(rows), sign(columns)
+        row, column = divmod(start, rays.width)
+        for _ in range(min(abs(rows), abs(columns))):
+            if not rays.can_slant(row, column, south, east):
+                return False
+            row, column = row + south, column + east
+        excess = abs(rows) - abs(columns)
+        place = rays.across(row, column, east)
+        place = rays.down(row, column, south) if excess > 0 else place
+        end = place + abs(excess)
+        while place < end and not rays.is_wall(place):
+            place = min(place + rays.cast(place, end - place), end)
+        return not rays.is_wall(place)
+
+
+def _links_to(subgoals: Array, rays: Corners, cells: int) -> Links:
+    """Return `Links` with room for those of so many cells."""
+    numbers = np.empty(rays.height * rays.width, "i4")
+    numbers[subgoals] = np.arange(len(subgoals))
+    most = 12 + 8 * min(rays.height, rays.width)
+    return Links(rays, numbers, Vector(np.empty(cells * most, END)))
+
+
+def build(terrain: Terrain, report: Callable[[int], None]) -> dict[str, Array] | None:
+    """Return the subgoals and their hierarchy, or None if they contract badly."""
+    rays = Corners.over(terrain)
+    marks = (rays.words[::2] & ~rays.words[1::2]).astype("<i8").view("u1")
+    subgoals = np.flatnonzero(np.unpackbits(marks, None, terrain.flat.size, "little"))
+    links, found, counts = _links_to(subgoals, rays, _BATCH), [], []
+    for cells in np.array_split(subgoals, len(subgoals) // _BATCH + 1):
+        links.found.clear()
+        arguments = links, cells, (totals := np.empty_like(cells))
+        compiled(Links.add_all, *arguments)(*arguments)
+        found.append(links.found.items[: len(links.found)].copy())
+        counts.append(np.diff(totals, prepend=0))
+    tails = np.repeat(np.arange(len(subgoals)), np.concatenate(counts))
+    legs = np.concatenate(found)
+    arcs, _ = compress(len(subgoals), tails, legs["f0"], legs["f1"])
+    arrays = contract(arcs, report, _CORE)
+    return arrays and arrays | {
+        "subgoals": subgoals,
+        "corners": rays.words,
+        "unit": np.array(terrain.least),
+    }
