@@ -46,6 +46,13 @@ def edge_columns(source: Hashable, target: Hashable, weight: Hashable) -> list[C
     return [*ends, weight_column(weight)]
 
 
+def checked_direction(directed: Any) -> bool | None:
+    """Refuse a word such as "false", or a column's name, which would count as true."""
+    if isinstance(directed, str):
+        raise InputError(f"directed= must be True or False, not {brief(directed)}.")
+    return None if directed is None else bool(directed)
+
+
 def _option(role: str) -> str:
     return f"{role}= (--{role}-column)"
 

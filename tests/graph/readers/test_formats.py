@@ -31,6 +31,12 @@ def test_dimacs_with_decimals_or_no_arcs(write, arcs):
     assert arcs(read(write("g.gr", "p sp 2 0\n"))) == set()
 
 
+def test_bad_coordinates_beside_a_graph_only_warn(write):
+    write("g.co", CO[:-8])
+    with pytest.warns(UserWarning, match="no coordinates.*g.co has 3 lines"):
+        assert read(write("g.gr", GR)).coordinates is None
+
+
 def test_dimacs_finds_its_coordinates(write):
     path = write("g.gr", GR)
     write("g.co.gz", "c London\n" + CO)
@@ -110,6 +116,7 @@ def test_graphml_defaults_directions_and_nesting(write, arcs):
         (graphml("<hyperedge/>"), "hyperedge"),
         (graphml("</graph><graph>"), "second graph"),
         (graphml(EDGE.format(1), keys=""), "no column for the weight"),
+        ('<?xml version="1.0" encoding="shift_jis"?><graphml/>', "save it again"),
         ("<html/>", "no GraphML nodes"),
     ],
 )

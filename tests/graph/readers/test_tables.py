@@ -56,6 +56,11 @@ def test_other_ways_to_give_a_direction(write, arcs, column, cells, ways):
     assert arcs(read(write("roads.csv", text))) == set(every[:ways])
 
 
+def test_a_word_is_no_direction(write):
+    with pytest.raises(InputError, match="True or False, not 'false'"):
+        read(write("roads.csv", WAYS), directed="false")
+
+
 def test_a_gmns_link_is_one_way_unless_marked(write, arcs, tmp_path):
     write("link.csv", LINKS + "1,,7,8,,5,2\n2,,8,9,0,6,1\n3,,9,8,false,4,1")
     write("node.csv", "node_id,name,x_coord,y_coord\n9,,5,6\n8,,3,4\n7,,1,2\n6,,0,0")
@@ -110,7 +115,7 @@ def test_a_frame_keeps_integer_ids_and_may_have_them_in_its_index(arcs):
 @pytest.mark.parametrize(
     ("column", "message"), [("v", "lacks a node"), ("km", "from 2 to 2 must be a")]
 )
-@pytest.mark.parametrize("kind", ["float64", "Int64"])
+@pytest.mark.parametrize("kind", ["float64", "Int64", object])
 def test_an_empty_cell_in_a_frame_is_refused(column, message, kind):
     frame = pd.DataFrame({"u": [1, 2], "v": [1, 2], "km": [1, 2]})
     frame[column] = pd.Series([1, None], dtype=kind)

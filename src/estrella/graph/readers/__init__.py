@@ -1,11 +1,13 @@
 """Edge lists, from files and from other libraries' objects."""
 
 import os
+import warnings
 from typing import Any
 
 from estrella.core.errors import InputError
 from estrella.core.table import FilePath, suffix
 from estrella.graph.edgelist import EdgeList
+from estrella.graph.edges import checked_direction
 from estrella.graph.readers.converters import Weight, from_networkx, from_scipy
 from estrella.graph.readers.coordinates import locate, read_points
 from estrella.graph.readers.dimacs import read_dimacs
@@ -27,7 +29,7 @@ def read(
     geographic: bool | None = None,
 ) -> EdgeList:
     """Read a file in the format that its name shows, or else as a table."""
-    path, points = edge_file(path), None
+    path, directed, points = edge_file(path), checked_direction(directed), None
     match suffix(path):
         case ".gr":
             _refuse_names(path, source=source, target=target, weight=weight)
@@ -40,7 +42,10 @@ def read(
         case _:
             edges = read_csv(path, directed, source, target, weight)
     if coordinates is None and (beside := companion(path)):
-        points = read_points(beside)
+        try:
+            points = read_points(beside)
+        except InputError as error:  # No route needs them, and none were asked for.
+            warnings.warn(f"The graph gets no coordinates. {error}", stacklevel=3)
     return locate(edges, coordinates, geographic, points)
 
 

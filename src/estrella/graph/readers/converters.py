@@ -7,7 +7,7 @@ import numpy as np
 
 from estrella.core.errors import InputError, brief, did_you_mean
 from estrella.graph.edgelist import EdgeList
-from estrella.graph.edges import Node
+from estrella.graph.edges import Node, checked_direction
 from estrella.graph.readers.arrays import cost_array, cost_of_edge, numbered
 from estrella.graph.readers.coordinates import locate, node_points
 
@@ -72,7 +72,7 @@ def from_scipy(
     tails, heads = np.repeat(np.arange(size), np.diff(rows.indptr)), rows.indices
     costs = cost_array(rows.data, lambda i: cost_of_edge(int(tails[i]), int(heads[i])))
     edges = EdgeList(range(size), tails, heads.astype(np.int64), costs)
-    edges.directed = directed is None or directed
+    edges.directed = checked_direction(directed) is not False
     return locate(edges, coordinates, geographic)
 
 

@@ -73,6 +73,10 @@ class _Document:
             self._refuse(f"this is not valid XML ({expat.ErrorString(error.code)})")
         except KeyError as error:
             self._refuse(f"the element lacks its attribute {error}")
+        except InputError:
+            raise
+        except (LookupError, ValueError):
+            self._refuse("its encoding is not supported; save it again as UTF-8")
         if not self.nodes and not self.sources:
             raise InputError(f"{self.path} has no GraphML nodes.")
 

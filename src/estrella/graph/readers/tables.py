@@ -11,7 +11,7 @@ from estrella.core.columns import Column, frame_columns
 from estrella.core.errors import InputError, brief
 from estrella.core.table import FilePath, read_table
 from estrella.graph.edgelist import EdgeList
-from estrella.graph.edges import Node, edge_columns
+from estrella.graph.edges import Node, checked_direction, edge_columns
 from estrella.graph.readers.arrays import (
     cost_array,
     cost_of_edge,
@@ -50,7 +50,7 @@ def from_edges(
     geographic: bool | None = None,
 ) -> EdgeList:
     """Take the edges in a data frame, an array or an iterable of tuples."""
-    wanted = edge_columns(source, target, weight)
+    wanted, directed = edge_columns(source, target, weight), checked_direction(directed)
     if hasattr(edges, "columns"):
         _, columns = frame_columns(edges, wanted + DIRECTION_COLUMNS)
     else:
@@ -58,6 +58,8 @@ def from_edges(
     sources, targets, values, *directions = columns
     nodes, tails, heads = numbered(sources, targets)
     missing = np.fromiter(map(_is_missing, nodes), bool)
+    if hasattr(edges, "columns"):  # In tuples, None is a node like any other.
+        missing |= np.fromiter((node is None for node in nodes), bool)
     if (row := first(missing[tails] | missing[heads])) is not None:
         edge = sources[row], targets[row], values[row]
         raise InputError(f"The edge {brief(edge)} lacks a node.")
