@@ -43,3 +43,13 @@ def test_a_build_that_cannot_be_saved_fails(estrella, cache):
     run = estrella("tables build 2x3")
     assert run.status != 0
     assert "could not be saved" in run.err
+
+
+def test_maps_and_compiled_code_are_listed_and_cleared(estrella, cache):
+    for name in "maps/rome.map", "kernels/old/search", "notes.txt":
+        (cache / name).parent.mkdir(parents=True, exist_ok=True)
+        (cache / name).write_text("12345")
+    listed = estrella("tables list").out
+    assert all(word in listed for word in ("rome.map", "compiled code", "1 map,"))
+    assert estrella("tables clear").out.startswith("Freed 10 ")
+    assert [path.name for path in cache.iterdir()] == ["notes.txt"]

@@ -4,7 +4,7 @@ import dataclasses
 import json
 import math
 import re
-from collections.abc import Callable, Iterator, Mapping, Set
+from collections.abc import Callable, Mapping, Sequence, Set
 from numbers import Integral, Rational
 from typing import Any, TypeAlias
 
@@ -18,6 +18,7 @@ Answer: TypeAlias = tuple[Result, list[str]]
 """A result, and the lines that show it above its verdict."""
 
 _COMMENT = re.compile(r"^\s*#.*|\s#(\s.*)?$")
+_OF_ROADS = "seconds", "metres", "streets"
 _WORST_FIRST = (ExitStatus.BAD_INPUT, ExitStatus.STOPPED, ExitStatus.NO_SOLUTION)
 
 
@@ -32,7 +33,8 @@ def report(answer: Answer, options: Options, line: int | None = None) -> ExitSta
     result, lines = answer
     if options.json:
         record = {} if line is None else {"line": line}
-        record |= jsonable(_fields(result) | {"stats": _fields(result.stats)})
+        facts = {key: getattr(result, key) for key in _OF_ROADS if hasattr(result, key)}
+        record |= jsonable(_fields(result) | facts | {"stats": _fields(result.stats)})
         _write(json.dumps(record, allow_nan=False))
     else:
         lines = [*lines, result.verdict(), result.effort()]
@@ -43,11 +45,17 @@ def report(answer: Answer, options: Options, line: int | None = None) -> ExitSta
 
 
 def report_each(
-    path: str, answer: Callable[[str], Answer], options: Options
+    path: str,
+    answer: Callable[[str], Answer],
+    options: Options,
+    lines: Sequence[tuple[int, str]] = (),
 ) -> ExitStatus:
-    """Answer each line of a file, going on past bad ones. Return the worst status."""
+    """Answer each line of a file, going on past bad ones. Return the worst status.
+
+    `lines` are its `questions`, if they have been read: a pipe gives them only once.
+    """
     statuses = set()
-    for number, question in _questions(path):
+    for number, question in lines or questions(path):
         try:
             answered = answer(question)
         except Exception as error:
@@ -55,9 +63,17 @@ def report_each(
             statuses.add(ExitStatus.BAD_INPUT)
         else:
             statuses.add(report(answered, options, number))
-    if not statuses:
-        raise InputError(f"{path} has no lines to answer.")
     return next((s for s in _WORST_FIRST if s in statuses), ExitStatus.SOLVED)
+
+
+def questions(path: str) -> list[tuple[int, str]]:
+    """Return the lines of a file that ask something, with their numbers."""
+    lines = (_COMMENT.sub("", line).strip() for line in read_text(path).split("\n"))
+    # A spreadsheet's empty row is all delimiters.
+    asked = [(n, line) for n, line in enumerate(lines, 1) if line.strip(",; \t")]
+    if not asked:
+        raise InputError(f"{path} has no lines to answer.")
+    return asked
 
 
 def jsonable(value: Any) -> Any:
@@ -95,10 +111,3 @@ def _write(text: str) -> None:
 
 def _fields(record: Any) -> dict[str, Any]:
     return {f.name: getattr(record, f.name) for f in dataclasses.fields(record)}
-
-
-def _questions(path: str) -> Iterator[tuple[int, str]]:
-    for number, line in enumerate(read_text(path).split("\n"), 1):
-        question = _COMMENT.sub("", line).strip()
-        if question.strip(",; \t"):  # A spreadsheet's empty row is all delimiters.
-            yield number, question

@@ -1,5 +1,6 @@
 """The list of commands."""
 
+import re
 from collections.abc import Sequence
 
 import typer
@@ -10,6 +11,8 @@ from estrella.cli.puzzle import puzzle
 from estrella.cli.route import route
 from estrella.cli.solve import solve
 from estrella.core.errors import InputError, did_you_mean
+
+_NEGATIVE = re.compile(r"-\.?\d[\d\s.,;eE+-]*")
 
 app = typer.Typer(
     help="Optimal heuristic search: A*, IDA* and SMA*.",
@@ -25,8 +28,10 @@ app.add_typer(tables.app, name="tables")
 def run(args: Sequence[str]) -> int:
     """Run a command. Typer's own runner would exit with 1, which is "no solution"."""
     group = typer.main.get_command(app)
+    # A space stops -33.9,151.2 from being taken for an option, and is dropped later.
+    args = [f" {arg}" if _NEGATIVE.fullmatch(arg) else arg for arg in args]
     try:
-        with group.make_context("estrella", list(args) or ["--help"]) as context:
+        with group.make_context("estrella", args or ["--help"]) as context:
             return int(group.invoke(context) or 0)
     except typer.Exit as stop:
         return stop.exit_code

@@ -1,31 +1,63 @@
-"""`estrella route`: the cheapest route through an edge list."""
+"""`estrella route`: the cheapest route through a graph or along roads."""
 
-from collections.abc import Collection
-from typing import Annotated
+import math
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from estrella.cli.answers import Answer, check_source, report, report_each
+import estrella as es
+from estrella.cli import kept, places
+from estrella.cli.answers import Answer, check_source, questions, report, report_each
+from estrella.cli.console import tell
 from estrella.cli.options import Options, option
 from estrella.core.errors import InputError, brief
-from estrella.core.table import DELIMITERS, split_line, tidy
-from estrella.graph import Graph
-from estrella.graph.edges import read_estimates
+from estrella.core.result import Result
+from estrella.core.table import FilePath
+from estrella.roads import EXPORTS, is_osm
+
+LEAST_QUERIES_TO_PREPARE = 2000
+"""Preparing a map takes about as long as this many routes without it."""
 
 
 def route(
     options: Options,
-    edges: Annotated[str, Argument(help="A CSV file of edges: from, to, cost.")],
-    start: Annotated[str | None, Argument(help="The node to leave from.")] = None,
-    goal: Annotated[str | None, Argument(help="The node to reach.")] = None,
+    map: Annotated[
+        str,
+        Argument(help="A CSV, DIMACS, GraphML or OpenStreetMap file; or a saved map."),
+    ],
+    start: Annotated[str | None, Argument(help="A node, or lat,lon on roads.")] = None,
+    goal: Annotated[str | None, Argument(help="Likewise.")] = None,
+    profile: Annotated[
+        str | None, option("NAME", "Roads: car (the default), bike or foot.")
+    ] = None,
+    by: Annotated[
+        str | None, option("COST", "Roads: time (the default) or distance.")
+    ] = None,
+    snap_limit: Annotated[
+        float | None, option("METRES", "Roads: refuse a place further from any: 2000.")
+    ] = None,
     estimates: Annotated[
         str | None, option("FILE", "A CSV file of each node's estimate to the goal.")
+    ] = None,
+    coordinates: Annotated[
+        str | None, option("FILE", "A CSV or DIMACS file of where the nodes are.")
+    ] = None,
+    geographic: Annotated[
+        bool | None,
+        Option(
+            "--geographic/--planar",
+            help="Whether x and y are longitude and latitude.",
+            show_default=False,
+        ),
     ] = None,
     directed: Annotated[
         bool | None,
         Option(
             "--directed/--undirected",
-            help="Whether edges are one-way. By default they are two-way.",
+            help="Whether edges are one-way, whatever the file says.",
             show_default=False,
         ),
     ] = None,
@@ -35,43 +67,151 @@ def route(
     target_column: Annotated[
         str | None, option("NAME", "The column where edges end.")
     ] = None,
-    weight_column: Annotated[str | None, option("NAME", "The column of costs.")] = None,
+    weight_column: Annotated[
+        str | None, option("NAME", "The column or attribute of costs.")
+    ] = None,
+    prepare: Annotated[
+        bool | None,
+        Option(
+            "--prepare/--no-prepare",
+            help="Index the map and keep it. By default, only for a long --file.",
+            show_default=False,
+        ),
+    ] = None,
+    output: Annotated[
+        str | None, option("FILE", "Write the routes as .geojson, .gpx or .png.")
+    ] = None,
 ) -> int:
-    """Find the cheapest route between two nodes of a graph."""
+    """Find the cheapest route through a graph, or along the roads of a map."""
     check_source(start is not None, options, "a start and a goal,")
     if start is not None and goal is None:
         raise InputError(f"Give a goal after the start, {brief(start)}.")
-    graph = Graph.read(
-        edges,
+    if output is not None and not output.lower().endswith(EXPORTS):
+        raise InputError(f"--output must end in one of {', '.join(EXPORTS)}.")
+    queries = [] if options.file is None else questions(options.file)
+    if prepare is None:
+        many = len(queries) >= LEAST_QUERIES_TO_PREPARE
+        prepare = many and not options.algorithm and estimates is None
+    for_roads, snapping = given(profile=profile, by=by), given(snap_limit=snap_limit)
+    for_graphs = given(
         directed=directed,
         source=source_column,
         target=target_column,
         weight=weight_column,
+        coordinates=coordinates,
+        geographic=geographic,
     )
-    heuristic = None
-    if estimates is not None:
-        heuristic = read_estimates(estimates)
-        graph.check_estimates(heuristic)
+    router: _Roads | _Graph
+    if _has_roads(map):
+        _refuse(for_graphs | given(estimates=estimates), f"the road map {map}")
+        read = partial(es.RoadMap.read, **snapping)
+        router = _Roads(kept.fetch(read, [map], for_roads, prepare))
+    else:
+        _refuse(for_roads | snapping, f"the graph {map}")
+        files = _graph_files(map, coordinates)
+        graph = kept.fetch(es.Graph.read, files, for_graphs, prepare)
+        router = _Graph(graph, estimates, output is not None)
+    found: list[Result] = []
 
-    def answer(start: str | None, goal: str | None) -> Answer:
-        result = options.search(graph.problem(start, goal, heuristic=heuristic))
-        return result, [" -> ".join(result.path)] if result else []
+    def answer(start: Any, goal: Any) -> Answer:
+        result, lines = router.answer(start, goal, options)
+        if result and output is not None:
+            found.append(result)
+        return result, lines
 
-    if options.file is not None:
-        return report_each(
-            options.file, lambda line: answer(*_query(line, graph.nodes)), options
+    if options.file is None:
+        ends = router.place(start or ""), router.place(goal or "")
+        status = report(answer(*ends), options)
+    else:
+        status = report_each(
+            options.file, lambda q: answer(*router.pair(q)), options, queries
         )
-    return report(answer(start, goal), options)
+    if output is not None:
+        if found:
+            router.export(found, output)
+        else:
+            tell(f"There is no route, so {output} is not written.")
+    return status
 
 
-def _query(line: str, nodes: Collection[str]) -> tuple[str, str]:
-    """Split a line into a start and a goal, which may have spaces in their names."""
-    cuts = [split_line(line, delimiter) for delimiter in DELIMITERS]
-    pairs = [(cells[0], cells[1]) for cells in cuts if len(cells) == 2]
-    words = split_line(tidy(line), " ")
-    pairs += [(" ".join(words[:i]), " ".join(words[i:])) for i in range(1, len(words))]
-    if not pairs:
-        raise InputError(f"A query is a start and a goal, not {brief(line)}.")
-    if len({pair for pair in pairs if all(end in nodes for end in pair)}) > 1:
-        raise InputError(f"{brief(line)} can be read in two ways; quote its names.")
-    return max(pairs, key=lambda pair: sum(end in nodes for end in pair))
+class _Roads:
+    """Questions and answers on a road map."""
+
+    place = staticmethod(places.point)
+    pair = staticmethod(places.point_pair)
+
+    def __init__(self, roads: Any) -> None:
+        self.roads, self.export = roads, roads.export
+
+    def answer(self, start: Any, goal: Any, options: Options) -> Answer:
+        result = options.search(self.roads.problem(start, goal))
+        return result, places.journey(result) if result else []
+
+
+class _Graph:
+    """Questions and answers on a graph."""
+
+    def __init__(self, graph: Any, estimates: str | None, to_export: bool) -> None:
+        from estrella.graph.edges import read_estimates  # The package imports NumPy.
+
+        if to_export and not graph.geographic:
+            raise InputError(
+                "--output needs latitudes and longitudes; give --coordinates, or "
+                "--geographic if the graph's x and y are those."
+            )
+        self.graph, self.heuristic = graph, None
+        if estimates is not None:
+            listed = read_estimates(estimates).items()
+            self.heuristic = {self.place(name): h for name, h in listed}
+            graph.check_estimates(self.heuristic)
+
+    def place(self, text: str) -> Any:
+        return places.node(text, self.graph.nodes)
+
+    def pair(self, line: str) -> tuple[Any, Any]:
+        return places.node_pair(line, self.graph.nodes)
+
+    def answer(self, start: Any, goal: Any, options: Options) -> Answer:
+        problem = self.graph.problem(start, goal, heuristic=self.heuristic)
+        result = options.search(problem)
+        return result, [" -> ".join(map(str, result.path))] if result else []
+
+    def export(self, results: list[Result], path: str) -> None:
+        from estrella.roads.export import export
+
+        rows = dict(zip(self.graph.nodes, self.graph.coordinates.tolist(), strict=True))
+        for node in (node for result in results for node in result.path):
+            if math.isnan(rows[node][0]):
+                raise InputError(
+                    f"{path} is not written: {brief(node)} has no coordinates."
+                )
+        export(
+            [replace(r, path=[rows[node] for node in r.path]) for r in results], path
+        )
+
+
+def given(**settings: Any) -> dict[str, Any]:
+    """Return the options that were not left out."""
+    return {name: value for name, value in settings.items() if value is not None}
+
+
+def _refuse(settings: dict[str, Any], what: str) -> None:
+    for name in settings:
+        column = "-column" if name in ("source", "target", "weight") else ""
+        flag = name.replace("_", "-") + column
+        raise InputError(f"--{flag} does not apply to {what}.")
+
+
+def _has_roads(path: str) -> bool:
+    from estrella.graph import archive
+
+    with suppress(InputError):
+        return is_osm(path) or bool(archive.read(path, "RoadMap"))
+    return False
+
+
+def _graph_files(path: str, coordinates: str | None) -> list[FilePath]:
+    from estrella.graph.readers.files import companion, edge_file
+
+    edges = edge_file(path)
+    return [edges, *filter(None, [coordinates or companion(edges)])]

@@ -1,11 +1,16 @@
-"""`estrella tables`: the tables in the cache."""
+"""`estrella tables`: the tables, maps and compiled code in the cache."""
 
+import shutil
+from contextlib import suppress
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 import estrella as es
+from estrella.cli import kept
 from estrella.cli.options import option
+from estrella.core.cache import cache_folder
 from estrella.core.errors import InputError, LimitError
 from estrella.core.result import count
 from estrella.core.sizes import parse_size, show_size
@@ -20,15 +25,19 @@ app = typer.Typer(
 
 @app.command("list")
 def list_tables() -> None:
-    """Show the tables on disk."""
+    """Show the tables and maps on disk."""
     from estrella.tables import store  # This imports NumPy.
 
-    sizes = store.stored()
+    tables, maps = store.stored(), _sizes(kept.folder())
+    sizes = tables | {path.name: size for path, size in maps.items()}
+    if kernels := _sizes(_kernels()):
+        sizes["compiled code"] = sum(kernels.values())
     width = max(map(len, sizes), default=0)
     for name, size in sizes.items():
         print(f"{name:{width}}  {show_size(size):>9}")
     total = show_size(sum(sizes.values()))
-    print(f"{count(len(sizes), 'table')}, {total}, in {store.folder()}")
+    held = f"{count(len(tables), 'table')}, {count(len(maps), 'map')}"
+    print(f"{held}, {total}, in {cache_folder()}")
 
 
 @app.command()
@@ -63,10 +72,26 @@ def build(
 
 @app.command()
 def clear() -> None:
-    """Delete every table. Each is built again when it is needed."""
+    """Delete tables, maps and compiled code. Each is made again when it is needed."""
     from estrella.tables import store
 
     try:
-        print(f"Freed {show_size(store.clear())} in {store.folder()}")
+        freed = store.clear()
+        for folder in filter(Path.is_dir, (kept.folder(), _kernels())):
+            freed += sum(_sizes(folder).values())
+            shutil.rmtree(folder)
     except OSError as error:
         raise InputError(f"Cannot delete {error.filename}: {error.strerror}.") from None
+    print(f"Freed {show_size(freed)} in {cache_folder()}")
+
+
+def _kernels() -> Path:
+    return cache_folder() / "kernels"
+
+
+def _sizes(folder: Path) -> dict[Path, int]:
+    sizes = {}
+    for path in sorted(filter(Path.is_file, folder.rglob("*"))):
+        with suppress(OSError):  # Another run may have just deleted it.
+            sizes[path] = path.stat().st_size
+    return sizes
