@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
+from os import PathLike
 from typing import Any, Self
 
 import numpy as np
@@ -106,7 +107,7 @@ class Graph:
         <Graph: 20 nodes, two-way edges>
         """
         refuse_unknown(options, _KEYWORDS)
-        if archive.is_archive(path):
+        if isinstance(path, str | PathLike) and archive.is_archive(path):
             return cls._open(path, options)
         return cls(readers.read(path, **options))
 

@@ -4,7 +4,7 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from estrella import InputError
+from estrella import Graph, InputError
 from estrella.graph.readers import read
 
 GR = "c roads\np sp 4 3\na 1 2 7\nc late\n\na  2\t3 0\na 1 2 9007199254740993\n"
@@ -130,3 +130,5 @@ def test_a_keyword_or_file_of_another_format_is_refused(write):
         read(write("g.gr", GR), weight="km")
     with pytest.raises(InputError, match=r"RoadMap\.read"):
         read("town.osm.pbf")
+    with pytest.raises(InputError, match="Expected the path of a file"):
+        Graph.read([(1, 2, 3)])
