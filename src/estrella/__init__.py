@@ -21,9 +21,15 @@ from estrella.tiles import SlidingPuzzle
 if TYPE_CHECKING:
     from estrella.graph import Graph
     from estrella.grid import Grid
+    from estrella.grid.robot import RobotMap
     from estrella.roads.roadmap import RoadMap
 
-_MAPS = {"Graph": "graph", "Grid": "grid", "RoadMap": "roads.roadmap"}
+_MAPS = {
+    "Graph": "graph",
+    "Grid": "grid",
+    "RoadMap": "roads.roadmap",
+    "RobotMap": "grid.robot",
+}
 """These need NumPy, so their packages are imported when they are first used."""
 
 __all__ = [
@@ -36,6 +42,7 @@ __all__ = [
     "Problem",
     "Result",
     "RoadMap",
+    "RobotMap",
     "Search",
     "SlidingPuzzle",
     "Stats",

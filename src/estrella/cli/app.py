@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import typer
 
 from estrella.cli import tables
+from estrella.cli.grid import grid
 from estrella.cli.options import with_options
 from estrella.cli.puzzle import puzzle
 from estrella.cli.route import route
@@ -20,7 +21,7 @@ app = typer.Typer(
     rich_markup_mode=None,  # Plain help starts sooner, and takes no text for markup.
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (puzzle, route, solve):
+for command in (puzzle, route, grid, solve):
     app.command()(with_options(command))
 app.add_typer(tables.app, name="tables")
 

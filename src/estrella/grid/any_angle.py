@@ -53,7 +53,7 @@ class _Path:
                 return math.inf
             if leaving == end:
                 cost = length * (self.costs[cell] if is_step else total / end)
-                return cost if cost <= limit else math.inf  # type: ignore[no-any-return]
+                return cost if cost <= limit else math.inf
             a = step_x if next_x == leaving else 0
             b = step_y if next_y == leaving else 0
             c = step_z if next_z == leaving else 0

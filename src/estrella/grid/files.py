@@ -93,6 +93,8 @@ def read_scenarios(path: FilePath) -> list[Scenario]:
             raise InputError(
                 f"{path}, line {line}: expected '{form}', not {brief(' '.join(words))}."
             ) from None
+    if not scenarios:
+        raise InputError(f"{path} has no scenarios.")
     return scenarios
 
 

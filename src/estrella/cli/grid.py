@@ -1,0 +1,197 @@
+"""`estrella grid`: the cheapest route across a grid or a robot's map."""
+
+import math
+import sys
+from contextlib import suppress
+from itertools import compress, pairwise
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+import estrella as es
+from estrella.cli import places
+from estrella.cli.answers import Answer, check_source, questions, report, report_each
+from estrella.cli.options import Options, option, parse_cost
+from estrella.cli.route import given
+from estrella.core.errors import InputError, brief
+from estrella.core.result import Result, show
+from estrella.core.table import suffix
+
+
+def _switch(flags: str, help: str) -> Any:
+    return Option(flags, help=help, show_default=False)
+
+
+def grid(
+    options: Options,
+    map: Annotated[
+        str,
+        Argument(help="A .map, .3dmap, image, .npy, CSV or ROS .yaml; or a saved map."),
+    ],
+    start: Annotated[
+        str | None, Argument(help="row,column; or x,y in metres on a ROS map.")
+    ] = None,
+    goal: Annotated[str | None, Argument(help="Likewise.")] = None,
+    diagonal: Annotated[
+        bool | None,
+        _switch("--diagonal/--no-diagonal", "8 moves (the default), or 4."),
+    ] = None,
+    cut_corners: Annotated[
+        bool | None, _switch("--cut-corners", "Let diagonal steps pass walls.")
+    ] = None,
+    unit_size: Annotated[
+        int | None, option("CELLS", "The side of a unit that is larger than a cell.")
+    ] = None,
+    any_angle: Annotated[
+        bool, _switch("--any-angle", "Pull the path into straight lines.")
+    ] = False,
+    nearest: Annotated[
+        bool, _switch("--nearest", "Go as near to the goal as is possible.")
+    ] = False,
+    radius: Annotated[float | None, option("METRES", "ROS: the robot's.")] = None,
+    margin: Annotated[
+        float | None, option("METRES", "ROS: prefer this much more room.")
+    ] = None,
+    penalty: Annotated[
+        float | None, option("COST", "ROS: the extra for a metre without that room.")
+    ] = None,
+    allow_unknown: Annotated[
+        bool | None, _switch("--allow-unknown", "ROS: cross unknown cells.")
+    ] = None,
+    snap: Annotated[
+        bool | None, _switch("--snap", "ROS: move the ends out of the inflated zone.")
+    ] = None,
+    prepare: Annotated[
+        bool, _switch("--prepare", "Index the map first, for a long --file.")
+    ] = False,
+    output: Annotated[str | None, option("FILE", "Draw the routes in a .png.")] = None,
+) -> int:
+    """Find the cheapest route across a grid, or a ROS map in metres."""
+    check_source(start is not None, options, "a start and a goal,")
+    if start is not None and goal is None:
+        raise InputError(f"Give a goal after the start, {brief(start)}.")
+    if output is not None and not output.lower().endswith(".png"):
+        raise InputError("--output must end in .png.")
+    for_grids = given(cut_corners=cut_corners, unit_size=unit_size)
+    for_robots = given(
+        radius=radius, margin=margin, penalty=penalty, allow_unknown=allow_unknown
+    )
+    in_metres, posing = _is_for_robots(map), given(snap=snap)
+    for name in for_grids if in_metres else for_robots | posing:
+        kind = "the ROS map" if in_metres else "the grid"
+        raise InputError(f"--{name.replace('_', '-')} does not apply to {kind} {map}.")
+    settings = for_grids | for_robots | given(diagonal=diagonal)
+    world = (es.RobotMap if in_metres else es.Grid).read(map, **settings)
+    router = _Router(world, options, posing, any_angle, nearest, output is not None)
+    if prepare:
+        world.prepare(progress=sys.stderr.isatty())
+    if options.file is None:
+        ends = router.place(start or ""), router.place(goal or "")
+        status = report(router.answer(*ends), options)
+    else:
+        lines = router.queries(options.file)
+        status = report_each(options.file, router.answer_line, options, lines)
+    if output is not None:
+        from estrella.grid.picture import draw
+
+        draw(world, router.found, output)
+    return status
+
+
+class _Router:
+    """Questions and answers on a grid or a robot's map."""
+
+    def __init__(
+        self,
+        world: Any,
+        options: Options,
+        posing: dict[str, Any],
+        any_angle: bool,
+        nearest: bool,
+        keep: bool,
+    ) -> None:
+        self.world, self.options, self.posing, self.keep = world, options, posing, keep
+        self.in_metres = isinstance(world, es.RobotMap)
+        self.size = 2 if self.in_metres else len(world.shape)
+        self.form = "row,column" if self.size == 2 else "x,y,z"
+        self.form = "x,y in metres" if self.in_metres else self.form
+        self.found: list[Result] = []
+        self.published: dict[str, float] = {}
+        self.routing: dict[str, Any] = {}
+        if any_angle or nearest:
+            if options.algorithm or options.memory_limit or options.optimal is not None:
+                raise InputError(
+                    "--any-angle and --nearest go with no choice of algorithm, "
+                    "--optimal, --fast or --memory-limit."
+                )
+            self.routing = {
+                "any_angle": any_angle,
+                "nearest": nearest,
+                "max_cost": options.max_cost and parse_cost(options.max_cost),
+                "max_expansions": options.max_expansions,
+                "time_limit": options.time_limit,
+            }
+
+    def place(self, text: str) -> tuple[float, ...]:
+        return self._numbers(text, self.size, f"A place on this map is {self.form}")
+
+    def _numbers(self, text: str, size: int, form: str) -> tuple[float, ...]:
+        numbers = places.numbers(text, size, form)
+        return tuple(int(n) if n.is_integer() else n for n in numbers)
+
+    def queries(self, path: str) -> list[tuple[int, str]]:
+        from estrella.grid.files import SCENARIOS, read_scenarios
+
+        if suffix(path) not in SCENARIOS:
+            return questions(path)
+        if self.in_metres:
+            raise InputError(f"{path} names cells, but a ROS map is in metres.")
+        lines = []
+        for start, goal, length, line in read_scenarios(path):
+            lines.append((line, f"{start} {goal}"))
+            self.published[lines[-1][1]] = length
+        return lines
+
+    def answer_line(self, line: str) -> Answer:
+        form = f"A query is two places, each {self.form}"
+        numbers = self._numbers(line, 2 * self.size, form)
+        result, lines = self.answer(numbers[: self.size], numbers[self.size :])
+        if line in self.published:
+            lines.append(f"The published length is {show(self.published[line])}.")
+        return result, lines
+
+    def answer(self, start: Any, goal: Any) -> Answer:
+        if self.routing:
+            result = self.world.route(start, goal, **self.posing, **self.routing)
+        else:
+            result = self.options.search(self.world.problem(start, goal, **self.posing))
+        if not result:
+            return result, []
+        if self.keep:
+            self.found.append(result)
+        if self.options.json:
+            return result, []
+        lines = [" -> ".join(map(_written, _turns(result.path)))]
+        arrival = self.world.cell(goal) if self.in_metres else goal
+        if result.path[-1] != (self.world.centre(arrival) if self.in_metres else goal):
+            lines.append(f"The route ends short of the goal, {_written(goal)}.")
+        return result, lines
+
+
+def _turns(path: list[Any]) -> list[Any]:
+    """Return the ends of a path, and the places at which its step changes."""
+    steps = [[q - p for p, q in zip(a, b, strict=True)] for a, b in pairwise(path)]
+    changes = [math.dist(*pair) > 1e-7 for pair in pairwise(steps)]
+    return list(compress(path, [True, *changes, True]))
+
+
+def _written(place: tuple[float, ...]) -> str:
+    return ",".join(show(round(n, 4)) for n in place)
+
+
+def _is_for_robots(path: str) -> bool:
+    from estrella.graph import archive
+
+    with suppress(InputError):
+        return suffix(path) in (".yaml", ".yml") or bool(archive.read(path, "RobotMap"))
+    return False
