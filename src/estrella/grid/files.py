@@ -39,6 +39,7 @@ _GROUND, _WALLS = ".GS", "@OTW"
 _MAP_HEADER = re.compile(
     r"\s*type\s+\S+\s+(?:(?:height\s+(\d{1,9})|width\s+(\d{1,9}))\s+){2}map *\n"
 )
+_NO_ROW = re.compile(r"\s*$|#+ +\w")  # A blank or a comment, but not #DIV/0!
 _VOXEL_HEADER = re.compile(r"\s*voxel" + r"\s+(\d{1,9})" * 3 + r"\b")
 
 
@@ -212,7 +213,7 @@ def _read_npy(path: FilePath) -> Array:
 
 def _read_csv(path: FilePath) -> Array:
     numbered = enumerate(_text(path, MAX_CSV_BYTES).split("\n"), 1)
-    lines = [(n, line) for n, line in numbered if not re.match(r"\s*$|# *\w", line)]
+    lines = [(n, line) for n, line in numbered if not _NO_ROW.match(line)]
     sample = [line.strip() for _, line in lines[:50]]
     usual = (d for d in DELIMITERS if 2 * sum(d in s for s in sample) > len(sample))
     delimiter = next(usual, ",")
@@ -253,7 +254,7 @@ def _check_rectangle(rows: list[Row], path: FilePath) -> None:
             )
         if len(cells) != len(model):
             raise InputError(
-                f"{path}, line {line}: there are {len(cells)} cells, "
+                f"{path}, line {line}: this row has {count(len(cells), 'cell')}, "
                 f"but line {first} has {len(model)}."
             )
 
