@@ -218,3 +218,15 @@ def test_a_small_graph_never_imports_numba():
         assert "numba" not in sys.modules
     """
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_graphs_with_nothing_to_search(tmp_path):
+    empty, lone = es.Graph.from_edges([]), es.Graph.from_edges([(1, 1, 0)])
+    for graph in empty, lone:
+        graph.prepare()
+        graph.save(tmp_path / "graph")
+        assert es.Graph.read(tmp_path / "graph").nodes == graph.nodes
+        assert graph.cost_matrix([], graph.nodes).shape == (0, len(graph.nodes))
+    assert (lone.route(1, 1).path, lone.route(1, 1).actions) == ([1], [])
+    with pytest.raises(es.InputError, match="needs goal="):
+        lone.route(1)

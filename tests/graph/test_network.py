@@ -109,6 +109,7 @@ def prepare(request, monkeypatch):
     monkeypatch.setattr(contracting, "_CELLS_PER_NODE", 2)
     if request.param == "landmarks":
         monkeypatch.setattr(index, "contract", lambda *_: None)
+        monkeypatch.setattr(index, "_LEAST_TIGHTNESS", 0)
     return (lambda _: None) if request.param == "unprepared" else Network.prepare
 
 
@@ -218,6 +219,19 @@ def test_a_dense_graph_gets_landmarks():
     network.prepare()
     assert isinstance(network._index, index.LandmarkIndex)
     assert network.route([(0, 0)], [(199, 0)]).path == list(range(200))
+
+
+def test_a_small_world_is_soon_given_up(monkeypatch):
+    monkeypatch.setattr(contracting, "_FEWEST_ARCS", 1)
+    tails, heads = np.random.default_rng(0).integers(2000, size=(2, 16_000))
+    costs, reports = np.ones(len(tails), int), []
+    network = Network(2000, tails, heads, costs)
+    assert contracting.contract(network.arcs, reports.append) is None
+    assert reports[-1] < 1500
+    network.prepare()
+    matrix = csr_array((costs, (tails, heads)))
+    truth = csgraph.dijkstra(matrix, indices=0, unweighted=True)
+    assert [network.route([(0, 0)], [(n, 0)]).cost for n in range(50)] == [*truth[:50]]
 
 
 def test_an_interrupted_prepare_leaves_the_network_usable(monkeypatch):

@@ -17,8 +17,9 @@ TOO_DENSE = 4
 
 MOST_PAIRS = 1 << 14
 MOST_HOPS = 1 << 30
-_EFFORT_PER_PAIR, _MOST_EFFORT = 16, 2000
+_EFFORT_PER_PAIR, _MOST_EFFORT = 16, 20_000
 """A witness search that gives up costs a needless shortcut, never a wrong answer."""
+_HUB_DEGREE = 1000
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -81,7 +82,10 @@ class Contraction:
     needed_count: int = 0
     queued: int = 0
     contracted: int = 0
+    weighed: int = 0
+    """How many priorities have been worked out."""
     work: int = 0
+    """About how many arcs have been looked at."""
 
     def run(self, budget: int) -> int:
         """Contract until `work` reaches `budget`, and say why it stopped."""
@@ -109,6 +113,7 @@ class Contraction:
 
     def priority(self, node: int) -> float:
         """Find the shortcuts that `node` needs, and weigh them against its own arcs."""
+        self.weighed += 1
         self.work += 1
         if self.pairs(node) > MOST_PAIRS:
             return float(MOST_HOPS + self.pairs(node))
@@ -152,7 +157,7 @@ class Contraction:
         """Take one step of the witness search."""
         node = self.witnesses.pop()
         g, degree = self.witnesses.g(node), self.graph.size(2 * node + OUT)
-        if degree < _MOST_EFFORT:
+        if degree < _HUB_DEGREE:
             self.work += degree
             for place in self.graph.places(2 * node + OUT):
                 head, _, cost = self.graph.pool[place]

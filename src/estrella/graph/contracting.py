@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -25,8 +26,10 @@ _SLICE = 1 << 19
 """Some milliseconds of work, so that Ctrl-C gets through."""
 _CELLS_PER_NODE = 9
 """The size of the core's table, which so grows no faster than the graph."""
-_FREE_WORK, _WORK_PER_ARC = 10**8, 3000
-"""Road maps take a few hundred for each arc. A graph that takes more is given up."""
+_WORK_PER_ARC, _ROUND_PER_ARC, _WINDOW_PER_ARC = 4000, 400, 30
+"""Road maps take about 100 for each arc in all, and lattices a few thousand."""
+_FEWEST_ARCS = 50_000
+"""A smaller graph is allowed the work of one this large."""
 
 
 def contract(
@@ -37,16 +40,36 @@ def contract(
     `report` is told now and then how many nodes are done.
     """
     state = _start(arcs)
-    most_work = _FREE_WORK + _WORK_PER_ARC * state.arcs
+    patience = _Patience(max(state.arcs, _FEWEST_ARCS))
     run = compiled(Contraction.run, state, 0)
     while (outcome := run(state, state.work + _SLICE)) != EXHAUSTED:
-        if outcome == TOO_DENSE or state.work > most_work:
+        if outcome == TOO_DENSE or patience.has_run_out(state):
             return None
         if outcome == FULL:
             state.graph.pool = _with_room(state.graph.pool, state.graph.used)
             state.halves = _with_room(state.halves, state.arcs)
         report(state.contracted)
     return _finish(state, least_core)
+
+
+@dataclass
+class _Patience:
+    """Judges a contraction by its work so far, and by its pace in the last window."""
+
+    arcs: int
+    work: int = 0
+    weighed: int = 0
+
+    def has_run_out(self, state: Contraction) -> bool:
+        if state.work - self.work < _WINDOW_PER_ARC * self.arcs:
+            return False
+        each = (state.work - self.work) / (state.weighed - self.weighed)
+        self.work, self.weighed = state.work, state.weighed
+        # A round weighs each node that is left. They get dearer as the graph fills.
+        left = len(state.order) - state.contracted
+        one_round = each * left if state.contracted else state.work
+        too_slow = one_round > _ROUND_PER_ARC * self.arcs
+        return too_slow or state.work > _WORK_PER_ARC * self.arcs
 
 
 def _start(arcs: Arcs) -> Contraction:

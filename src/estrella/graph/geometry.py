@@ -6,8 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from estrella.algorithms.containers.arcs import Arcs
+from estrella.algorithms.potentials import StraightLine
 from estrella.core.errors import InputError, brief
-from estrella.graph.arrays import Array
+from estrella.graph.arrays import Array, tails_of
 
 EARTH_RADIUS = 6_371_009
 """The mean, in metres."""
@@ -39,6 +41,33 @@ def least_rate(points: Array, tails: Array, heads: Array, costs: Array) -> float
     lengths = np.linalg.norm(points[tails] - points[heads], axis=1)
     long = lengths > 0
     return float((costs[long] / lengths[long]).min(initial=math.inf))
+
+
+class Gauge:
+    """Straight lines between nodes, priced at the `least_rate` of today's arcs."""
+
+    def __init__(self, points: Array, arcs: Arcs) -> None:
+        self.points, self._arcs = points, arcs
+        self._rate: float | None = None
+
+    def straight_line(self) -> StraightLine | None:
+        """Return the estimate, unless it is 0 or there is no arc to set it by."""
+        if self._rate is None:
+            arcs = self._arcs
+            self._rate = least_rate(self.points, tails_of(arcs), arcs.heads, arcs.costs)
+        if not 0 < self._rate < math.inf:
+            return None
+        table = self.points.ravel().view(POINT)
+        return StraightLine(table, self._rate * (1 - 1e-9))  # Lengths are rounded.
+
+    def note(self, tails: Array, heads: Array, old: Array, new: Array) -> None:
+        """Learn that some arcs have new costs."""
+        if self._rate is None:
+            return
+        if least_rate(self.points, tails, heads, old) > self._rate:
+            self._rate = min(self._rate, least_rate(self.points, tails, heads, new))
+        else:  # One of them set the rate, which may now be higher.
+            self._rate = None
 
 
 class Locator:

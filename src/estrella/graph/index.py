@@ -1,7 +1,7 @@
 """What `prepare` builds: a contraction hierarchy, or failing that, landmarks."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -10,13 +10,13 @@ from estrella.algorithms.containers.arcs import Arcs
 from estrella.algorithms.containers.labels import Labels
 from estrella.algorithms.containers.vector import Vector
 from estrella.algorithms.dijkstra import BACKWARD, FORWARD
-from estrella.algorithms.hierarchy import Summits, Upward, scan_buckets
+from estrella.algorithms.hierarchy import Upward
 from estrella.algorithms.outdated import Outdated, Remaining
 from estrella.algorithms.potentials import Landmarks, Potential
 from estrella.algorithms.transit import Core, Query
 from estrella.core.primitives import ROUNDING
 from estrella.core.result import Stats
-from estrella.graph.arrays import END, Array, Ends, compiled, compress, records
+from estrella.graph.arrays import END, Array, Ends, compiled, records
 from estrella.graph.contracting import contract
 from estrella.graph.workspace import Found, Workspace
 
@@ -88,7 +88,10 @@ def _landmarks(arcs: Arcs, reverse: Arcs) -> Array:
     # In a small world the bounds are so loose that looking them up only costs time.
     reached = from_hub >= 0
     bounds = (table[hub] - table[reached]).max(axis=1)
-    return table if bounds.sum() >= _LEAST_TIGHTNESS * from_hub[reached].sum() else table[:0]
+    tight = bounds.sum() >= _LEAST_TIGHTNESS * from_hub[reached].sum()
+    # A bound is a difference, in which a huge cost would round the small ones away.
+    least = arcs.costs[arcs.costs > 0].min(initial=np.inf)
+    return table if tight and ROUNDING * abs(table).max() < least else table[:0]
 
 
 def _capped(costs: Array) -> Array:
@@ -184,30 +187,3 @@ class Hierarchy(Index):
         size = len(self.up.ranks)
         known, stack = np.zeros(size, "f8, i8"), Vector(np.empty(size, "i4"))
         return Remaining(self.up, side, None, Labels.for_nodes(size), known, stack)
-
-    def matrix(
-        self, work: Workspace, sources: Sequence[Ends], targets: Sequence[Ends]
-    ) -> Array:
-        """Return the cost between each source and each target. None may be changed."""
-        buffers = work.path, np.empty(work.size), np.empty(0, END)
-        search = Summits(self.up, work.forward, *buffers)
-        run = compiled(Summits.run, search, 0)
-
-        def summits(ends: Ends, side: int) -> tuple[Array, Array]:
-            search.ends = np.array(list(ends), END)
-            count = run(search, side)
-            return search.nodes[:count].copy(), search.costs[:count].copy()
-
-        nodes, costs = zip(*(summits(ends, BACKWARD) for ends in targets), strict=True)
-        columns = np.repeat(np.arange(len(targets)), list(map(len, nodes)))
-        met, rows = np.unique(np.concatenate(nodes), return_inverse=True)
-        # Row 0 is empty, for the nodes that no target has among its summits.
-        buckets, _ = compress(len(met) + 1, rows + 1, columns, np.concatenate(costs))
-        row_of = np.zeros(work.size, "i4")
-        row_of[met] = np.arange(1, len(met) + 1)
-        totals = np.full((len(sources), len(targets)), np.inf)
-        scan = compiled(scan_buckets, buckets, row_of, search.costs, totals[0])
-        for ends, total in zip(sources, totals, strict=True):
-            reached, so_far = summits(ends, FORWARD)
-            scan(buckets, row_of[reached], so_far, total)
-        return totals

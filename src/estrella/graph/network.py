@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from time import perf_counter
 from typing import Any, Self, Unpack
 
@@ -19,7 +19,7 @@ from estrella.engine import api
 from estrella.engine.attempt import no_solution
 from estrella.engine.budget import Budget, Limits
 from estrella.engine.driver import START_UP_SECONDS
-from estrella.graph import geometry, index
+from estrella.graph import geometry, index, matrices
 from estrella.graph.arrays import (
     END,
     EXACT_TOTAL,
@@ -27,7 +27,6 @@ from estrella.graph.arrays import (
     Ends,
     compress,
     stored_costs,
-    tails_of,
 )
 from estrella.graph.path import Path
 from estrella.graph.problem import NetworkProblem
@@ -82,7 +81,8 @@ class Network:
         self, arcs: Arcs, reverse: Arcs, places: Array, points: Array, whole: bool
     ) -> None:
         self.arcs, self.reverse, self._places = arcs, reverse, places
-        self.size, self._points = len(arcs.first) - 1, points
+        self.size = len(arcs.first) - 1
+        self._gauge = None if points is None else geometry.Gauge(points, arcs)
         self.whole = whole
         """Whether the costs are integers, though they are stored as floats."""
         self.exact: bool = arcs.costs.dtype == object
@@ -91,7 +91,6 @@ class Network:
         self.version = 0
         self._interpreted_seconds = 0.0
         self._has_free_arcs = not arcs.costs.all()
-        self._rate: float | None = None
         self._index: index.Index | None = None
         self._idle: list[Workspace] = []
 
@@ -137,30 +136,13 @@ class Network:
             potential = self._index and self._index.potential(work)
             if not potential and len(ends) <= _MOST_AIMS:
                 potential = self.straight_line()
-        cost, path, stats = work.bidirectional(
-            self.arcs,
-            self.reverse,
-            potential or Potential(),
-            ends,
-            len(sources),
-            budget,
-        )
+        question = potential or Potential(), ends, len(sources), budget
+        cost, path, stats = work.bidirectional(self.arcs, self.reverse, *question)
         return cost, work.without_loops(path) if self._has_free_arcs else path, stats
 
     def straight_line(self) -> StraightLine | None:
         """Return the estimate that the coordinates give, if they give one."""
-        if self._points is None or self.exact:
-            return None
-        if self._rate is None:
-            self._rate = self._least_rate(tails_of(self.arcs), slice(None))
-        if not 0 < self._rate < math.inf:
-            return None
-        table = self._points.ravel().view(geometry.POINT)
-        return StraightLine(table, self._rate * (1 - 1e-9))  # Lengths are rounded.
-
-    def _least_rate(self, tails: Array, places: Any) -> float:
-        heads, costs = self.arcs.heads[places], self.arcs.costs[places]
-        return geometry.least_rate(self._points, tails, heads, costs)
+        return self._gauge.straight_line() if self._gauge and not self.exact else None
 
     def distances(
         self, ends: Ends, backward: bool = False, **limits: Unpack[Limits]
@@ -190,29 +172,21 @@ class Network:
         if isinstance(self._index, index.Hierarchy):
             if not self._index.outdated:
                 with self._workspace() as work:
-                    return self._index.matrix(work, sources, targets)
+                    return matrices.by_buckets(self._index.up, work, sources, targets)
             if more <= _SWEEPS_PER_INDEX:
                 rows = [[self.search(s, t).cost for t in targets] for s in sources]
                 return np.array(rows, "f8")
         if len(targets) < len(sources):
-            return self._swept_matrix(targets, sources, backward=True).T.copy()
-        return self._swept_matrix(sources, targets, backward=False)
+            backward = partial(self._costs_of, backward=True)
+            return matrices.by_sweeps(backward, targets, sources).T.copy()
+        return matrices.by_sweeps(self._costs_of, sources, targets)
 
-    def _swept_matrix(
-        self, sources: Sequence[Ends], targets: Sequence[Ends], backward: bool
-    ) -> Array:
-        columns = np.repeat(np.arange(len(targets)), list(map(len, targets)))
-        ends = np.array([end for ends in targets for end in ends], END)
-        nodes, arcs = ends["f0"], self.reverse if backward else self.arcs
-        totals = np.full((len(sources), len(targets)), math.inf)
-        for source, row in zip(sources, totals, strict=True):
-            if self.compiled:
-                with self._workspace() as work:
-                    costs = work.sweep(arcs, source, wanted=nodes)[nodes]
-            else:
-                costs = self.distances(source, backward)[nodes].astype("f8")
-            np.minimum.at(row, columns, costs + ends["f1"])
-        return totals
+    def _costs_of(self, ends: Ends, nodes: Array, backward: bool = False) -> Array:
+        if not self.compiled:
+            return self.distances(ends, backward)[nodes].astype("f8")
+        with self._workspace() as work:
+            arcs = self.reverse if backward else self.arcs
+            return work.sweep(arcs, ends, wanted=nodes)[nodes]
 
     @property
     def prepared(self) -> bool:
@@ -246,12 +220,10 @@ class Network:
         if self.whole:
             self._spent += _finite_sum(costs) - _finite_sum(old)
             self.whole = self._spent < EXACT_TOTAL and all(np.floor(costs) == costs)
-        tails = self.reverse.heads[reverse_places]
-        rate_before = self._rate is not None and self._least_rate(tails, places)
         self.arcs.costs[places] = self.reverse.costs[reverse_places] = costs
-        if self._rate is not None:
-            rate = min(self._rate, self._least_rate(tails, places))
-            self._rate = rate if rate_before > self._rate else None
+        if self._gauge:
+            tails, heads = self.reverse.heads[reverse_places], self.arcs.heads[places]
+            self._gauge.note(tails, heads, old, costs)
         if self._index:
             self._index.note(places)
         self._has_free_arcs |= not costs.all()
@@ -290,8 +262,8 @@ class Network:
             arrays |= {f"{name}.{part}": getattr(arcs, part) for part in Arcs.__slots__}
             if self.exact:
                 arrays[f"{name}.costs"] = np.array(list(map(str, arcs.costs)))
-        if self._points is not None:
-            arrays["points"] = self._points
+        if self._gauge:
+            arrays["points"] = self._gauge.points
         if self._index:
             arrays |= {f"index.{k}": v for k, v in self._index.arrays.items()}
         return {f"network.{name}": array for name, array in arrays.items()}

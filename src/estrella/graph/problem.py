@@ -201,7 +201,7 @@ class NetworkProblem(Domain):
 
     def plan(self, budget: Budget, optimal: bool, table_limit: int | None) -> Result:
         counted = budget.expansions_left < UNLIMITED or budget.memory_limit is not None
-        if self.own_heuristic or counted:
+        if self.own_heuristic or counted or not self.targets:
             return general_plan(self, budget, optimal)
         if not self.network.compiled:
             with self.network.interpreting():
