@@ -16,15 +16,13 @@ from estrella.core.extras import extra
 from estrella.core.result import Result
 from estrella.core.table import FilePath
 from estrella.graph.arrays import Array
+from estrella.graph.drawing import FINE, draw_routes, write
 from estrella.roads import EXPORTS
 from estrella.roads.links import Links
 
 _NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _SIZE = np.array([1200, 900])
-_FINE = 2
-"""Lines are drawn this many times too large, and smoothed by shrinking."""
 _LEAST_SPAN = math.radians(0.003)
-_ROUTE_COLOURS = "#1a62d6", "#8e3bc4", "#e07b00", "#00868b"
 
 
 def export(
@@ -42,10 +40,7 @@ def export(
         case _:
             kinds = ", ".join(EXPORTS)
             raise InputError(f"{brief(str(path))} must end in one of {kinds}.")
-    try:
-        Path(path).write_bytes(content)
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}.") from None
+    write(path, content)
 
 
 def _geojson(routes: list[Result]) -> bytes:
@@ -79,22 +74,16 @@ def _gpx(routes: list[Result]) -> bytes:
 def _picture(routes: list[Result], roads: Links | None) -> bytes:
     if not routes:
         raise InputError("There is no route to draw.")
-    image = extra("PIL.Image", "roads").new("RGB", tuple(_SIZE * _FINE), "#f7f6f2")
+    image = extra("PIL.Image", "roads").new("RGB", tuple(_SIZE * FINE), "#f7f6f2")
     pen = extra("PIL.ImageDraw", "roads").Draw(image)
     lines = [_mercator(np.asarray(route.path)) for route in routes]
     low, high = np.vstack(lines).min(axis=0), np.vstack(lines).max(axis=0)
-    scale = 0.85 * _FINE * (_SIZE / np.maximum(high - low, _LEAST_SPAN)).min()
-    shift = _SIZE * _FINE / 2 - scale * (low + high) / 2
+    scale = 0.85 * FINE * (_SIZE / np.maximum(high - low, _LEAST_SPAN)).min()
+    shift = _SIZE * FINE / 2 - scale * (low + high) / 2
     if roads is not None:
         _draw_roads(pen, _mercator(roads.points) * scale + shift, roads.first)
-    lines = [line * scale + shift for line in lines]
-    for i, line in enumerate(lines):
-        colour = _ROUTE_COLOURS[i % len(_ROUTE_COLOURS)]
-        pen.line(line.ravel().tolist(), colour, 4 * _FINE, "curve")
-    for line in lines:
-        pen.circle(line[0].tolist(), 8 * _FINE, "#1f9d3a", "white", 2 * _FINE)
-        pen.circle(line[-1].tolist(), 8 * _FINE, "#d62828", "white", 2 * _FINE)
-    image, file = image.reduce(_FINE), io.BytesIO()
+    draw_routes(pen, [line * scale + shift for line in lines])
+    image, file = image.reduce(FINE), io.BytesIO()
     if roads is not None:  # The data's licence asks for it.
         credit = "Map data from OpenStreetMap contributors"
         pen = extra("PIL.ImageDraw", "roads").Draw(image)
@@ -104,11 +93,11 @@ def _picture(routes: list[Result], roads: Links | None) -> bytes:
 
 
 def _draw_roads(pen: Any, pixels: Array, first: Array) -> None:
-    begun = np.minimum.reduceat(pixels, first[:-1]) < _SIZE * _FINE
+    begun = np.minimum.reduceat(pixels, first[:-1]) < _SIZE * FINE
     in_view = (begun & (np.maximum.reduceat(pixels, first[:-1]) > 0)).all(axis=1)
     for link in np.flatnonzero(in_view):
         line = pixels[first[link] : first[link + 1]]
-        pen.line(line.ravel().tolist(), "#b9b6ae", 3 * _FINE // 2)
+        pen.line(line.ravel().tolist(), "#b9b6ae", 3 * FINE // 2)
 
 
 def _mercator(points: Array) -> Array:

@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -39,51 +40,54 @@ class Journey:
         return result
 
 
-class Trip(NamedTuple("Trip", [("journey", Journey), ("states", Array)])):
+@dataclass
+class Trip:
     """A route that was found. Its details are worked out when they are wanted."""
+
+    journey: Journey
+    states: Array
 
     @cached_property
     def legs(self) -> tuple[Array, Spot]:
         """The arcs, of which the first and last may be taken in part, and the goal."""
-        journey, states = self
-        if len(states) == 0:
-            assert journey.direct
-            first, last = NO_ARC, journey.direct
-        else:
-            first, last = (
-                journey.departures[states[0]].arc,
-                journey.arrivals[states[-1]],
-            )
-        arcs = np.hstack([first, journey.layout.states.arcs_along(states), last.arc])
+        journey, states = self.journey, self.states
+        first, last = NO_ARC, journey.direct
+        if len(states):
+            first = journey.departures[states.item(0)].arc
+            last = journey.arrivals[states.item(-1)]
+        assert last
+        between = journey.layout.states.arcs_along(states)
+        arcs = np.concatenate([[first], between, [last.arc]])
         return arcs[arcs != NO_ARC], last.spot
-
-    def _spans(self, low: Array, high: Array, measure: str) -> tuple[Array, Array]:
-        """Return where each leg begins and ends, negated on an arc against its way."""
-        (arcs, goal), start = self.legs, self.journey.start
-        against = arcs & 1
-        begins, stops = np.where(against, -high, low), np.where(against, -low, high)
-        if len(arcs) and start.junction is None:
-            begins[0] = getattr(start, measure) * (-1 if against[0] else 1)
-        if len(arcs) and goal.junction is None:
-            stops[-1] = getattr(goal, measure) * (-1 if against[-1] else 1)
-        return begins, stops
 
     @cached_property
     def points(self) -> Array:
-        (arcs, goal), links = self.legs, self.journey.layout.links
-        low, high = links.first[arcs >> 1], links.first[(arcs >> 1) + 1] - 1.0
-        begins, stops = self._spans(low, high, "row")
-        rows, _ = runs(np.floor(begins).astype(int) + 1, np.ceil(stops).astype(int) + 1)
-        points = links.points.take(np.abs(np.append(0, rows)), axis=0)
-        points[0], points[-1] = self.journey.start.point, goal.point
+        """Rows of latitude and longitude."""
+        (arcs, goal), start = self.legs, self.journey.start
+        if len(arcs) == 0:
+            return np.array([start.point])
+        # Negated on an arc against its way, rows count upward on every leg.
+        links, sign = self.journey.layout.links, 1 - 2 * (arcs & 1)
+        begins, stops = sign * links.tail_row[arcs], sign * links.tail_row[arcs ^ 1]
+        if start.junction is None:
+            begins[0] = math.floor(sign.item(0) * start.row)
+        if goal.junction is None:
+            stops[-1] = math.ceil(sign.item(-1) * goal.row)
+        begins[1:] += 1
+        points = links.points.take(np.abs(runs(begins, stops + 1)[0]), axis=0)
+        points[0], points[-1] = start.point, goal.point
         return points
 
     @cached_property
     def metres(self) -> Array:
         """The length of each leg."""
-        lengths = self.journey.layout.links.lengths(self.legs[0] >> 1)
-        begins, stops = self._spans(0, lengths, "along")
-        return stops - begins
+        (arcs, goal), links = self.legs, self.journey.layout.links
+        begins, stops = (links.along[links.tail_row[a]] for a in (arcs, arcs ^ 1))
+        if self.journey.start.junction is None:
+            begins[:1] = self.journey.start.along
+        if goal.junction is None:
+            stops[-1:] = goal.along
+        return np.abs(stops - begins)
 
 
 class RoadResult(Result):

@@ -136,7 +136,7 @@ class Layout:
             other = self.spot(spot.link, row, 0)
             if ramp := self.direct(*((other, spot) if backward else (spot, other))):
                 totals[row] = min(totals[row], ramp.cost)
-        totals[links.tail_rows()] = at_junction[links.tail]
+        totals[links.tail_row] = at_junction[links.tail]
         return totals
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from estrella.core.errors import InputError
-from estrella.graph.arrays import Array
+from estrella.graph.arrays import Array, offsets
 from estrella.graph.geometry import along_the_ground, in_space
 from estrella.roads.extract import Extract
 from estrella.roads.profiles import Access
@@ -26,7 +26,7 @@ class Links:
         along: For each point, the metres from the start of its link.
         first: For each link, the row of its first point; then the number of points.
         way, name: For each link, its way's id and the number of its name.
-        tail: For each arc, the number of the junction that it leaves.
+        tail, tail_row: For each arc, the junction and the point that it leaves.
         access, pace: For each arc, who may take it, and the seconds to a metre.
         junctions: For each junction, in rising order, its node's id.
         places: For each junction, its latitude and longitude.
@@ -38,6 +38,7 @@ class Links:
     way: Array
     name: Array
     tail: Array
+    tail_row: Array
     access: Array
     pace: Array
     junctions: Array
@@ -54,10 +55,6 @@ class Links:
     def lengths(self, links: Array) -> Array:
         """Return the metres of each of some links."""
         return self.along[self.first[links + 1] - 1]
-
-    def tail_rows(self) -> Array:
-        """Return the row of the point that each arc leaves."""
-        return _end_rows(self.first)
 
     def of_points(self) -> Array:
         """Return the link of each point."""
@@ -96,7 +93,7 @@ def cut_into_links(extract: Extract) -> tuple[Links, list[str]]:
     steps[first[:-1]] = 0
     along = np.cumsum(steps)
     along -= np.repeat(along[first[:-1]], np.diff(first))
-    ends = _end_rows(first)
+    ends = np.column_stack([first[:-1], first[1:] - 1]).ravel()
     junctions, seen, tail = np.unique(ids[rows[ends]], True, True)
 
     ways, way = extract.ways.values(), way[starts]
@@ -105,7 +102,7 @@ def cut_into_links(extract: Extract) -> tuple[Links, list[str]]:
     passages = np.array([(*w.forward, *w.backward) for w in ways])
     access, speed = passages[way].reshape(-1, 2).T
     pace = 3.6 / np.where(access == Access.NO, 1, speed)
-    arcs = tail, access.astype(np.int8), pace
+    arcs = tail, ends, access.astype(np.int8), pace
     nodes = junctions, points[ends[seen]]
     return Links(points, along, first, way_ids[order], name, *arcs, *nodes), list(names)
 
@@ -119,24 +116,20 @@ def _nodes(extract: Extract) -> tuple[Array, Array, Array]:
     return nodes[new, 0], way[new], nodes[new, 1:] / _DEGREE
 
 
-def _end_rows(first: Array) -> Array:
-    return np.column_stack([first[:-1], first[1:] - 1]).ravel()
-
-
 def runs(starts: Array, stops: Array) -> tuple[Array, Array]:
     """Return the ranges from `starts` to `stops` end to end, and where each begins.
 
     >>> runs(np.array([5, 1]), np.array([8, 3]))
     (array([5, 6, 7, 1, 2]), array([0, 3, 5]))
     """
-    first = np.append(0, np.cumsum(stops - starts))
-    return np.arange(first[-1]) + np.repeat(starts - first[:-1], stops - starts), first
+    sizes = stops - starts
+    first = np.concatenate([[0], sizes.cumsum()])
+    return np.arange(first[-1]) + (starts - first[:-1]).repeat(sizes), first
 
 
 def grouped(keys: Array, size: int) -> tuple[Array, Array]:
     """Return the positions of `keys` in sorted order, and where each key's begin."""
-    first = np.append(0, np.cumsum(np.bincount(keys, minlength=size)))
-    return np.argsort(keys, kind="stable"), first
+    return np.argsort(keys, kind="stable"), offsets(np.bincount(keys, minlength=size))
 
 
 def metres_apart(a: Array, b: Array) -> Array:
