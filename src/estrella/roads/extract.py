@@ -3,6 +3,7 @@
 import os
 from array import array
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -91,12 +92,18 @@ def _read(osmium: Any, file: Any, profile: Profile) -> Extract:
 
 def _add_way(extract: Extract, way: Any, profile: Profile) -> None:
     tags = dict(way.tags)
-    forward, backward = profile.passages(tags)
+    name = tags.pop("name", "") or tags.get("ref", "")
+    forward, backward = _passages(profile, tuple(tags.items()))
     if (forward.access or backward.access) and way.id not in extract.ways:
-        name = tags.get("name") or tags.get("ref", "")
         extract.ways[way.id] = Way(len(way.nodes), name, forward, backward)
         for node in way.nodes:
             extract.nodes.extend((node.ref, node.location.y, node.location.x))
+
+
+@lru_cache(maxsize=4096)
+def _passages(profile: Profile, tags: Any) -> tuple[Passage, Passage]:
+    """Remember what tags mean, since many ways differ only in their names."""
+    return profile.passages(dict(tags))
 
 
 def _add_restriction(extract: Extract, relation: Any, profile: Profile) -> None:

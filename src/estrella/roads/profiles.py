@@ -67,7 +67,7 @@ _ZONES = {
 _NUMBER = re.compile(r"(?:(\w\w):(?:zone:?)?)?(\d+(?:\.\d+)?) ?([a-z/]*)")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Profile:
     """How one kind of traveller reads the map.
 
