@@ -6,9 +6,15 @@ Name suites or single parts, as in `engine` or `patterns.korf_100`; by default a
 import argparse
 from pathlib import Path
 
-from benchmarks import engine, graphs, patterns, roads
+from benchmarks import engine, graphs, grids, patterns, roads
 
-SUITES = {"engine": engine, "graphs": graphs, "patterns": patterns, "roads": roads}
+SUITES = {
+    "engine": engine,
+    "graphs": graphs,
+    "grids": grids,
+    "patterns": patterns,
+    "roads": roads,
+}
 
 
 def main():

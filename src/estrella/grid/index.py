@@ -1,4 +1,4 @@
-"""What `prepare` builds: a hierarchy over subgoals, or failing that, landmarks."""
+"""What `prepare` builds: an index of subgoals, or failing that, landmarks."""
 
 from collections.abc import Callable
 from functools import cached_property

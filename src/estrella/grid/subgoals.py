@@ -1,9 +1,10 @@
 """Subgoals: the cells at the corners of walls, where cheapest paths turn.
 
 On a uniform grid, a cheapest path is a chain of unobstructed legs between subgoals. So
-a hierarchy over those few cells serves the whole map (Uras, Koenig and Hernandez).
+an index of those few cells serves the whole map (Uras, Koenig and Hernandez).
 """
 
+from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
 from math import inf
@@ -11,16 +12,19 @@ from typing import Any, Self
 
 import numpy as np
 
+from estrella.algorithms.containers.arcs import Arcs
 from estrella.algorithms.containers.vector import Vector
+from estrella.algorithms.hubs import ENTRY, MOST_NODES, Labelling, Meeting
 from estrella.algorithms.transit import Query
 from estrella.core.primitives import out_of_line
-from estrella.graph.arrays import END, Array, compiled, compress
+from estrella.graph.arrays import END, Array, compiled, compress, offsets
 from estrella.graph.contracting import contract
 from estrella.graph.index import transit_query
 from estrella.grid.rays import SLANT, Rays, octile, sign, write_end, write_leg
 from estrella.grid.terrain import Cell, Terrain
 
 _BATCH = 256
+_WIDEST_LABEL = 256
 _CORE = 1024
 """The costs between so many of the highest subgoals are kept in a table."""
 
@@ -93,10 +97,10 @@ class Links:
 
 @dataclass(slots=True, eq=False, repr=False)
 class Crossing:
-    """Links both ends to the subgoals, and asks the hierarchy for the rest."""
+    """Links both ends to the subgoals, and asks their index for the rest."""
 
     links: Links
-    query: Query
+    query: Query | Meeting
     subgoals: Any
     cells: Any
     """Room for a path, which ends where it does."""
@@ -105,8 +109,11 @@ class Crossing:
     def over(cls, arrays: dict[str, Array], shape: Cell, cells: Array) -> Self:
         subgoals = arrays["subgoals"]
         links = _links_to(subgoals, Corners(arrays["corners"], *shape), 2)
-        query = transit_query(arrays, np.empty(len(subgoals), "i4"))
-        return cls(links, query, subgoals, cells)
+        path = np.empty(2 * len(subgoals), "i4")
+        if "labels" not in arrays:
+            return cls(links, transit_query(arrays, path), subgoals, cells)
+        labels, via = arrays["labels"].view(ENTRY), np.full(len(subgoals), inf)
+        return cls(links, Meeting(arrays["first"], labels, via, path), subgoals, cells)
 
     def run(self, start: int, goal: int) -> tuple[float, int, int, int, int]:
         """Return a path's length, its number of cells, and the search's counts."""
@@ -160,7 +167,7 @@ def _links_to(subgoals: Array, rays: Corners, cells: int) -> Links:
 
 
 def build(terrain: Terrain, report: Callable[[int], None]) -> dict[str, Array] | None:
-    """Return the subgoals and their hierarchy, or None if they contract badly."""
+    """Return the subgoals and their index, or None if they are too dense for one."""
     rays = Corners.over(terrain)
     marks = (rays.words[::2] & ~rays.words[1::2]).astype("<i8").view("u1")
     subgoals = np.flatnonzero(np.unpackbits(marks, None, terrain.flat.size, "little"))
@@ -174,9 +181,29 @@ def build(terrain: Terrain, report: Callable[[int], None]) -> dict[str, Array] |
     tails = np.repeat(np.arange(len(subgoals)), np.concatenate(counts))
     legs = np.concatenate(found)
     arcs, _ = compress(len(subgoals), tails, legs["f0"], legs["f1"])
-    arrays = contract(arcs, report, _CORE)
+    arrays = _labels(arcs, report) or contract(arcs, report, _CORE)
     return arrays and arrays | {
         "subgoals": subgoals,
         "corners": rays.words,
         "unit": np.array(terrain.least),
     }
+
+
+def _labels(arcs: Arcs, report: Callable[[int], None]) -> dict[str, Array] | None:
+    """Return hub labels, or None if they would be large."""
+    size = len(arcs.first) - 1
+    if size > MOST_NODES:
+        return None
+    labelling, hubs = Labelling.of(arcs, _WIDEST_LABEL), 0
+    cover = compiled(Labelling.cover, labelling, 0)
+    roots = deque(np.random.default_rng(0).permutation(size).tolist())
+    while roots:
+        uncovered = cover(labelling, root := roots.popleft())
+        if uncovered < 0:
+            return None
+        if uncovered:
+            roots.append(root)
+            report(hubs := hubs + 1)
+    used = np.flatnonzero(np.arange(_WIDEST_LABEL) < labelling.sizes[:, None])
+    labels = labelling.entries.take(used).view("u1")
+    return {"first": offsets(labelling.sizes), "labels": labels}

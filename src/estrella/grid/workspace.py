@@ -47,7 +47,7 @@ class Workspace:
         return Tree.for_nodes(self.terrain.flat.size)
 
     def cross(self, arrays: dict[str, Array], start: int, goal: int) -> Found:
-        """Ask a hierarchy over subgoals. It must be the same one each time."""
+        """Ask an index of subgoals. It must be the same one each time."""
         run, crossing, unit = self.kept.get(Crossing) or self._crossing(arrays)
         cost, length, expanded, generated, reached = run(crossing, start, goal)
         stats = Stats("subgoals", expanded, generated, 0, reached, 0.0, True, [])
