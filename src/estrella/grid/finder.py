@@ -1,6 +1,7 @@
 """Answers questions about numbered cells, each by the fastest exact method."""
 
 import contextlib
+import threading
 from collections.abc import Callable, Iterator
 from math import inf
 from time import perf_counter
@@ -44,23 +45,27 @@ class Finder:
         self._octile = flat and terrain.diagonal and not terrain.cut_corners
         self._turns: Turns | None = None
         self._brush: Callable[..., bool] | None = None
+        self._lock = threading.Lock()
         self._idle: list[Workspace] = []
 
     def route(self, start: int, goal: int, budget: Budget | None = None) -> Result:
         """Find the cheapest path between two cells."""
-        began, terrain, region = perf_counter(), self.terrain, self.regions.of
-        walled = terrain.is_wall(start) or terrain.is_wall(goal)
-        if walled or region(start) != region(goal) or not self._octile:
+        began, region = perf_counter(), self.regions.of
+        if not (self._octile and 0 != region(start) == region(goal)):
             return self._walk(start, [goal], budget)
         work, counted = self._borrow(), budget and budget.expansions_left < _MANY
         found = None if counted else self._look_up(work, start, goal)
-        if not found and terrain.uniform:
-            self._turns = self._turns or Turns.over(terrain)
-            found = work.jump(self._turns, start, goal, budget)
+        if not found and self.terrain.uniform:
+            found = work.jump(self._turns or self._find_turns(), start, goal, budget)
         self._idle.append(work)
         if not found:
             return self._walk(start, [goal], budget)
         return self._result(found, began, budget)
+
+    def _find_turns(self) -> Turns:
+        with self._lock:
+            self._turns = self._turns or Turns.over(self.terrain)
+        return self._turns
 
     def _look_up(self, work: Workspace, start: int, goal: int) -> Found | None:
         index = self.index
@@ -159,9 +164,8 @@ class Finder:
         return ""
 
     def _hopeful(self, start: int, goals: list[int]) -> list[int]:
-        is_wall, region = self.terrain.is_wall, self.regions.of
-        home = region(start)
-        return [goal for goal in goals if region(goal) == home and not is_wall(goal)]
+        home, region = self.regions.of(start), self.regions.of
+        return [goal for goal in goals if region(goal) == home]
 
     def _result(self, found: Found, began: float, budget: Budget | None) -> Result:
         cost, cells, stats = found

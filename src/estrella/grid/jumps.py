@@ -16,6 +16,7 @@ from estrella.graph.arrays import Array
 from estrella.grid.rays import SLANT, Rays, octile, sign, write_end, write_leg
 
 _LONGEST_SLANT = MOST_CHILDREN // 16
+_LONGEST_DASH = 1 << 18
 _DETOUR = 0.05
 """A diagonal is put off once it has added this share to f."""
 
@@ -46,7 +47,7 @@ class Jumps:
     """A straight jump may stop after so many steps."""
 
     def expand(self, search: Dense, node: int, g: float) -> int:
-        row, column = divmod(node, self.rays.width)
+        row, column = self.rays.cell(node)
         ways, generated = self.ways(row, column, search.tree.parents[node]), 0
         while ways:
             south, east = divmod(trailing_zeros(ways), 4)
@@ -59,7 +60,7 @@ class Jumps:
         if parent == NO_NODE:
             return 0x757
         rays = self.rays
-        rows, columns = row - parent // rays.width, column - parent % rays.width
+        rows, columns = rays.apart(parent, row * rays.width + column)
         south = sign(rows) * (abs(rows) >= abs(columns))
         east = sign(columns) * (abs(columns) >= abs(rows))
         ways = _way(south, east)
@@ -82,7 +83,7 @@ class Jumps:
             if not rays.can_slant(row, column, south, east):
                 break
             row, column, g = row + south, column + east, g + SLANT * self.unit
-            h = self.unit * octile(row - self.row, column - self.column)
+            h = self.unit * octile((row - self.row, column - self.column))
             if h == 0 or g + h > most or steps == _LONGEST_SLANT:
                 search.offer(row * rays.width + column, g, parent)
                 return generated + 1
@@ -110,25 +111,34 @@ class Jumps:
         return 1
 
     def estimate(self, node: int) -> float:
-        row, column = divmod(node, self.rays.width)
-        return self.unit * octile(row - self.row, column - self.column)
+        row, column = self.rays.cell(node)
+        return self.unit * octile((row - self.row, column - self.column))
 
     def is_goal(self, node: int) -> bool:
         return node == self.row * self.rays.width + self.column
 
     def write_path(self, tree: Tree, node: int) -> int:
-        length = write_end(self.cells, self.rays.width, node)
+        length = write_end(self.cells, self.rays, node)
         while tree.parents[node] != NO_NODE:
             parent = tree.parents[node]
-            length = write_leg(self.cells, length, self.rays.width, parent, node)
+            length = write_leg(self.cells, length, self.rays, parent, node)
             node = parent
         return length
 
     def aim(self, start: int, goal: int, unit: float) -> None:
-        self.row, self.column = divmod(goal, self.rays.width)
-        row, column = divmod(start, self.rays.width)
+        self.row, self.column = self.rays.cell(goal)
+        row, column = self.rays.cell(start)
         self.reach = 64 + 2 * (abs(row - self.row) + abs(column - self.column))
         self.unit = unit
+
+
+def dash(search: Dense, start: int, goal: int, unit: float) -> Any:
+    """Search in one call; if that is too long, give up and leave the tree clear."""
+    search.space.aim(start, goal, unit)
+    search.starts[0], search.bound = start, inf
+    outcome = search.run(True, _LONGEST_DASH)
+    search.tree.clear()
+    return search.cost, outcome
 
 
 def _way(south: int, east: int) -> int:

@@ -1,7 +1,7 @@
 """Straight lines across a flat grid, 64 cells at a time."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import inf
 from typing import Any, Self
 
@@ -26,6 +26,10 @@ class Rays:
     """A word of stops, then a word of walls, and so on."""
     height: int
     width: int
+    per_width: float = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.per_width = 1 / self.width
 
     @classmethod
     def over(cls, terrain: Terrain) -> Self:
@@ -67,6 +71,16 @@ class Rays:
         words[word] = words[word] & ~(1 << bit) | stop << bit
         words[word + 1] = words[word + 1] & ~(1 << bit) | wall << bit
 
+    def cell(self, node: int) -> tuple[int, int]:
+        """Return `divmod(node, width)`, by a multiplication, which is quicker."""
+        row = int((node + 0.5) * self.per_width)
+        return row, node - row * self.width
+
+    def apart(self, tail: int, head: int) -> tuple[int, int]:
+        """Return the rows and columns from one cell to another."""
+        (top, left), (bottom, right) = self.cell(tail), self.cell(head)
+        return bottom - top, right - left
+
     def across(self, row: int, column: int, way: int) -> int:
         """Return a cell's place for rays along its row."""
         place = row * self.width + column
@@ -107,19 +121,18 @@ def sign(number: int) -> int:
     return (number > 0) - (number < 0)
 
 
-def octile(rows: int, columns: int) -> float:
+def octile(apart: tuple[int, int]) -> float:
     """Return the length of the shortest path between cells so far apart."""
-    rows, columns = abs(rows), abs(columns)
+    rows, columns = abs(apart[0]), abs(apart[1])
     return max(rows, columns) + (SLANT - 1) * min(rows, columns)
 
 
-def write_leg(cells: Array, length: int, width: int, tail: int, head: int) -> int:
+def write_leg(cells: Array, length: int, rays: Rays, tail: int, head: int) -> int:
     """Put a leg before the `length` cells that end `cells`; return the new length.
 
     It goes from `tail`, diagonally and then straight, to just before `head`.
     """
-    row, column = divmod(tail, width)
-    rows, columns = head // width - row, head % width - column
+    (row, column), (rows, columns) = rays.cell(tail), rays.apart(tail, head)
     slanted, steps = min(abs(rows), abs(columns)), max(abs(rows), abs(columns))
     south, east, first = sign(rows), sign(columns), len(cells) - length - steps
     # A cell is one word, so that a whole step is one addition. The border is left out.
@@ -133,7 +146,8 @@ def write_leg(cells: Array, length: int, width: int, tail: int, head: int) -> in
     return length + steps
 
 
-def write_end(cells: Array, width: int, node: int) -> int:
+def write_end(cells: Array, rays: Rays, node: int) -> int:
     """Begin a path with its last cell, and return its length."""
-    cells[len(cells) - 1] = (node // width - 1) + (node % width - 1 << 32)
+    row, column = rays.cell(node)
+    cells[len(cells) - 1] = (row - 1) + (column - 1 << 32)
     return 1

@@ -10,7 +10,7 @@ from estrella.grid.terrain import Change, Terrain
 
 
 class Regions:
-    """Cells in different regions have no path between them.
+    """Cells in different regions have no path between them. Walls are in region 0.
 
     Opening a cell joins the regions around it. Closing one splits nothing, so cells of
     one region may come apart; whoever finds that out too often makes new `Regions`.
@@ -42,10 +42,9 @@ class Regions:
         return label
 
     def note(self, changes: list[Change]) -> None:
-        terrain = self._terrain
+        self.labels[[number for number, _, new in changes if new == math.inf]] = 0
         for number in (number for number, old, _ in changes if old == math.inf):
-            near = [number + step for step in self._around]
-            roots = {self.of(n) for n in near if not terrain.is_wall(n)} - {0}
+            roots = {self.of(number + step) for step in self._around} - {0}
             self._count += not roots
             self.labels[number] = root = min(roots, default=self._count)
             self._merged |= dict.fromkeys(roots - {root}, root)
@@ -59,8 +58,8 @@ class Regions:
         for reach in (4**power for power in itertools.count(1)):
             corner = np.maximum(centre - reach, 0)
             window = tuple(map(slice, corner, centre + reach + 1))
-            inside = np.isin(labels[window], kin) & (terrain.padded[window] < math.inf)
-            numbers = np.dot(np.argwhere(inside) + corner, terrain.strides)
+            inside = np.argwhere(np.isin(labels[window], kin))
+            numbers = np.dot(inside + corner, terrain.strides)
             numbers, apart = nearest(terrain, numbers[~np.isin(numbers, barred)], goal)
             if apart <= reach:  # Nothing outside the window is as near.
                 break

@@ -16,7 +16,7 @@ from estrella.algorithms.containers.arcs import Arcs
 from estrella.algorithms.containers.vector import Vector
 from estrella.algorithms.hubs import ENTRY, MOST_NODES, Labelling, Meeting
 from estrella.algorithms.transit import Query
-from estrella.core.primitives import out_of_line
+from estrella.core.primitives import out_of_line, select
 from estrella.graph.arrays import END, Array, compiled, compress, offsets
 from estrella.graph.contracting import contract
 from estrella.graph.index import transit_query
@@ -24,6 +24,7 @@ from estrella.grid.rays import SLANT, Rays, octile, sign, write_end, write_leg
 from estrella.grid.terrain import Cell, Terrain
 
 _BATCH = 256
+_FEW_ENDS = 24
 _WIDEST_LABEL = 256
 _CORE = 1024
 """The costs between so many of the highest subgoals are kept in a table."""
@@ -62,7 +63,7 @@ class Links:
     @out_of_line
     def add(self, node: int) -> None:
         rays = self.rays
-        row, column = divmod(node, rays.width)
+        row, column = rays.cell(node)
         far = rays.width + rays.height
         west = self.look(rays.across(row, column, -1), node, -1, 0.0, far)
         east = self.look(rays.across(row, column, 1), node, 1, 0.0, far)
@@ -87,6 +88,8 @@ class Links:
 
     def look(self, place: int, node: int, step: int, length: float, reach: int) -> int:
         """Add the subgoal in view within `reach`, if any; count the cells between."""
+        if reach == 0:
+            return 0
         steps = self.rays.cast(place, reach + 1)
         if steps > reach:
             return reach
@@ -102,6 +105,8 @@ class Crossing:
     links: Links
     query: Query | Meeting
     subgoals: Any
+    hopes: Any
+    """The least that a path through each end may cost."""
     cells: Any
     """Room for a path, which ends where it does."""
 
@@ -110,30 +115,55 @@ class Crossing:
         subgoals = arrays["subgoals"]
         links = _links_to(subgoals, Corners(arrays["corners"], *shape), 2)
         path = np.empty(2 * len(subgoals), "i4")
-        if "labels" not in arrays:
-            return cls(links, transit_query(arrays, path), subgoals, cells)
-        labels, via = arrays["labels"].view(ENTRY), np.full(len(subgoals), inf)
-        return cls(links, Meeting(arrays["first"], labels, via, path), subgoals, cells)
+        query: Query | Meeting
+        if "labels" in arrays:
+            labels, via = arrays["labels"].view(ENTRY), np.full(len(subgoals), inf)
+            query = Meeting(arrays["first"], labels, via, path)
+        else:
+            query = transit_query(arrays, path)
+        return cls(links, query, subgoals, np.empty(len(links.found.items)), cells)
 
     def run(self, start: int, goal: int) -> tuple[float, int, int, int, int]:
         """Return a path's length, its number of cells, and the search's counts."""
-        cells, width, ends = self.cells, self.links.rays.width, self.links.found
-        length = write_end(cells, width, goal)
-        rows, columns = goal // width - start // width, goal % width - start % width
-        if self.is_clear(start, rows, columns):
-            length = write_leg(cells, length, width, start, goal)
-            return octile(rows, columns), length, 0, 0, 0
+        cells, rays, ends = self.cells, self.links.rays, self.links.found
+        length, apart = write_end(cells, rays, goal), rays.apart(start, goal)
+        if self.is_clear(start, apart[0], apart[1]):
+            return octile(apart), write_leg(cells, length, rays, start, goal), 0, 0, 0
         ends.clear()
         self.join(start)
         split = len(ends)
         self.join(goal)
+        if len(ends) > _FEW_ENDS and 0 < split < len(ends):
+            split = self.narrow(split, start, goal)
         _, turns, expanded, generated, reached = self.query.run(ends, split)
         cost = 0.0 if turns else inf
         for i in range(turns - 1, -2, -1):
             tail = self.subgoals[self.query.path[i]] if i >= 0 else start
-            cost += octile(goal // width - tail // width, goal % width - tail % width)
-            length, goal = write_leg(cells, length, width, tail, goal), tail
+            cost += octile(rays.apart(tail, goal))
+            length, goal = write_leg(cells, length, rays, tail, goal), tail
         return cost, length, expanded, generated, reached
+
+    def narrow(self, split: int, start: int, goal: int) -> int:
+        """Drop the ends that cannot beat the likeliest two; return the new split."""
+        ends = self.links.found
+        pair = self.likeliest(0, split, goal), self.likeliest(split, len(ends), start)
+        bound = self.query.run(pair, 1)[0] * (1 + 1e-9)
+        kept = sources = 0
+        for i in range(len(ends)):
+            ends[kept] = ends[i]
+            kept += self.hopes[i] <= bound
+            sources = kept if i < split else sources
+        ends.size = kept
+        return sources
+
+    def likeliest(self, begin: int, end: int, aim: int) -> Any:
+        """Fill in the `hopes` of some ends, and return the one with the least."""
+        ends, rays, best, least = self.links.found, self.links.rays, begin, inf
+        for i in range(begin, end):
+            hope = ends[i][1] + octile(rays.apart(self.subgoals[ends[i][0]], aim))
+            self.hopes[i] = hope
+            best, least = select(hope < least, i, best), min(hope, least)
+        return ends[best]
 
     def join(self, node: int) -> None:
         if self.links.rays.is_stop(node):
@@ -144,7 +174,7 @@ class Crossing:
     def is_clear(self, start: int, rows: int, columns: int) -> bool:
         """Tell whether a leg, diagonal and then straight, is free from `start`."""
         rays, south, east = self.links.rays, sign(rows), sign(columns)
-        row, column = divmod(start, rays.width)
+        row, column = rays.cell(start)
         for _ in range(min(abs(rows), abs(columns))):
             if not rays.can_slant(row, column, south, east):
                 return False

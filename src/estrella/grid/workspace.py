@@ -18,7 +18,7 @@ from estrella.core.result import Stats
 from estrella.engine.budget import Budget
 from estrella.graph.arrays import Array, compiled
 from estrella.graph.workspace import Found, above
-from estrella.grid.jumps import Jumps, Turns
+from estrella.grid.jumps import Jumps, Turns, dash
 from estrella.grid.steps import Box, Landmarks, Steps
 from estrella.grid.subgoals import Crossing
 from estrella.grid.terrain import Terrain
@@ -26,6 +26,7 @@ from estrella.grid.terrain import Terrain
 NOWHERE = np.empty(0, "i8")
 NO_LANDMARKS = Landmarks(np.empty(0, "f4"), np.empty(0))
 
+_JUMPS = "jump points"
 _SLICE = 1 << 14
 _BUCKETS_A_STEP = 256
 
@@ -67,13 +68,29 @@ class Workspace:
         return self.cells.view("<i8").ravel()
 
     def jump(self, rays: Turns, start: int, goal: int, budget: Budget | None) -> Found:
-        """Search a uniform grid by jump points."""
+        """Search a uniform grid by jump points. The rays must be the same each time."""
+        unit = self.terrain.least
+        if not budget:
+            run, pinned = self.kept.get(dash) or self._dasher(rays)
+            cost, (done, expanded, generated, reached, length) = run(
+                pinned, start, goal, unit
+            )
+            if done:
+                stats = Stats(_JUMPS, expanded, generated, 0, reached, 0.0, True, [])
+                return cost, self.cells[-length or len(self.cells) :].copy(), stats
         if Jumps not in self.kept:
             self.kept[Jumps] = self._runner(Jumps(rays, self._words))
         search, run = self.kept[Jumps]
-        search.space.rays, search.starts[0] = rays, start
-        search.space.aim(start, goal, self.terrain.least)
-        return self._route("jump points", search, run, budget)
+        search.starts[0] = start
+        search.space.aim(start, goal, unit)
+        return self._route(_JUMPS, search, run, budget)
+
+    def _dasher(self, rays: Turns) -> Any:
+        from estrella.engine.jit import Pinned
+
+        search = Pinned(self._search(Jumps(rays, self._words)))
+        self.kept[dash] = compiled(dash, search, 0, 0, 0.0), search
+        return self.kept[dash]
 
     def walk(
         self,
@@ -133,10 +150,13 @@ class Workspace:
         search.frontier.reserve(len(starts) + 2 * MOST_CHILDREN)
         return search, run
 
-    def _runner(self, space: object) -> _Runner:
+    def _search(self, space: object) -> Dense:
         frontier = Buckets.empty(_BUCKETS_A_STEP / self.terrain.typical)
-        frontier.reserve(2 * MOST_CHILDREN)
-        search = Dense(space, self.tree, frontier, np.zeros(1, "i8"))
+        frontier.reserve(4 * MOST_CHILDREN)
+        return Dense(space, self.tree, frontier, np.zeros(1, "i8"))
+
+    def _runner(self, space: object) -> _Runner:
+        search = self._search(space)
         return search, compiled(Dense.run, search, True, 0)
 
     def _route(
