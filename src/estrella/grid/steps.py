@@ -9,7 +9,7 @@ import numpy as np
 
 from estrella.algorithms.dense import BARRED, Dense, Tree
 from estrella.algorithms.loop import NO_NODE
-from estrella.core.primitives import float_rounding, popcount, select, trailing_zeros
+from estrella.core.primitives import float_rounding, popcount, prefetch, select, trailing_zeros
 from estrella.graph.arrays import Array
 from estrella.grid.terrain import Terrain
 
@@ -21,6 +21,8 @@ class Box:
     width: int
     area: int
     """The cells in a layer; 0 in two dimensions."""
+    per_width: float
+    per_area: float
     second: float
     """What moving along a second axis adds to a step's length."""
     third: float
@@ -33,7 +35,7 @@ class Box:
         area, width, _ = [0, *terrain.strides][-3:]
         slanted = math.sqrt(2) - 1, math.sqrt(3) - math.sqrt(2)
         second, third = slanted if terrain.diagonal else (1.0, 1.0)
-        return cls(width, area, second, third, np.zeros(3, "i8, i8"))
+        return cls(width, area, 1 / width, 1 / area if area else 0.0, second, third, np.zeros(3, "i8, i8"))
 
     def aim(self, goals: list[int], least: float) -> None:
         self.least = least if goals else 0.0
@@ -41,8 +43,8 @@ class Box:
             self.spans[axis] = min(places), max(places)
 
     def place(self, node: int) -> tuple[int, int, int]:
-        layer = node // self.area if self.area else 0
-        row = (node - layer * self.area) // self.width
+        layer = int((node + 0.5) * self.per_area)  # Dividing would be slower.
+        row = int((node - layer * self.area + 0.5) * self.per_width)
         return layer, row, node - layer * self.area - row * self.width
 
     def estimate(self, node: int) -> float:
@@ -97,6 +99,8 @@ class Steps:
 
     def expand(self, search: Dense, node: int, g: float) -> int:
         # The neighbours are first sifted without a branch, as most are no better.
+        if len(self.moves) > 4:
+            self.fetch(search)
         free, better = 0, 0
         for k in range(len(self.moves)):
             offset, length, _ = self.moves[k]
@@ -111,6 +115,13 @@ class Steps:
                 search.offer(node + offset, g + cost, node)
             better &= better - 1
         return popcount(free)
+
+    def fetch(self, search: Dense) -> None:
+        """Start to load what the next expansion will read."""
+        node = search.frontier.upcoming()
+        for k in range(len(self.moves)):
+            prefetch(self.costs, node + self.moves[k][0])
+            prefetch(search.tree.g, node + self.moves[k][0])
 
     def price(self, node: int, child: int) -> float:
         return self.costs[select(self.backward, node, child)]  # type: ignore[no-any-return]

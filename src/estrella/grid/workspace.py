@@ -28,7 +28,7 @@ NO_LANDMARKS = Landmarks(np.empty(0, "f4"), np.empty(0))
 
 _JUMPS = "jump points"
 _SLICE = 1 << 14
-_BUCKETS_A_STEP = 256
+_BUCKETS_A_STEP = 64
 
 _Runner: TypeAlias = tuple[Dense, Callable[..., Any]]
 

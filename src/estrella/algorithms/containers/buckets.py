@@ -72,6 +72,15 @@ class Buckets:
         self.size -= 1
         return cell.f, cell.g, cell.node + 0
 
+    def upcoming(self) -> int:
+        """Guess the next node to leave, so that its data can be fetched."""
+        slot = self.current & RING - 1
+        word = self.occupied[slot >> 6] >> (slot & 63)
+        if word == 0:
+            return 0
+        last = self.cells[self.lasts[slot + trailing_zeros(word)]]
+        return self.cells[last.to].node + 0  # type: ignore[no-any-return]
+
     def link(self, slot: int, entry: Any, in_front: bool) -> None:
         new = self.free
         if new == _NO_CELL:
