@@ -57,12 +57,8 @@ class BestFirst(Loop):
 
     def run(self, budget: int, room: int) -> int:
         # One function over local names: interpreted, each call here would cost 5%.
-        arrivals, parents, g_of, closed = (
-            self.arrivals,
-            self.parents,
-            self.g,
-            self.closed,
-        )
+        arrivals, parents = self.arrivals, self.parents
+        g_of, closed = self.g, self.closed
         space, frontier, reached = self.space, self.frontier, self.reached
         expand, estimate, is_goal = self.expander.expand, space.estimate, space.is_goal
         push, pop = frontier.push, frontier.pop
@@ -70,12 +66,15 @@ class BestFirst(Loop):
         by_f, numbers = g_weight == h_weight, (int, float)
         size, taken = len(arrivals), self.taken
         expanded, generated = self.expanded, self.generated
+
+        # The starts are the steps from no node. They are offered once, and not counted.
         node, g = NO_NODE, self.zero
         steps: Any = self.starts
         if size:
             steps.clear()
-        generated -= len(steps)  # The starts do not count.
+        generated -= len(steps)
         while True:
+            # Open a node for each step that is the cheapest way yet to its state.
             for step in steps:
                 generated += 1
                 child, g_child = step[0], g + step[1]
@@ -101,6 +100,7 @@ class BestFirst(Loop):
                 push((f if by_f else g_weight * g_child + h_weight * h, -g_child, size))
                 size += 1
 
+            # Take the best open node.
             while taken < size:
                 entry = pop()
                 node = entry[2]
@@ -110,6 +110,8 @@ class BestFirst(Loop):
             else:
                 self.taken, self.expanded, self.generated = taken, expanded, generated
                 return EXHAUSTED
+
+            # Stop at it, leaving it open for the next run; or else expand it.
             state, g = arrivals[node][0], g_of[node]
             found = is_goal(state) and self.accept(node, g)
             if found or expanded >= budget or size >= room:
