@@ -2,6 +2,7 @@
 
 import pytest
 
+from estrella.roads.profiles import speed_limit
 from tests.roads.referee import metres
 
 BLOCK = "amb/c d"
@@ -114,3 +115,8 @@ def test_a_destination_road_only_begins_or_ends_a_route(sketch):
     town = sketch("xamby/  n/ c d", *ways)
     routes = [town.route(ends) for ends in ("xy", "xm", "my", "xn", "ny")]
     assert routes == ["xacdby", "xam", "mby", "xamn", "nmby"]
+
+
+@pytest.mark.parametrize("text", ["9" * 20, "5000", "0.0000001"])
+def test_an_absurd_speed_limit_is_ignored(text):
+    assert speed_limit(text) == 0

@@ -176,3 +176,13 @@ def test_exports(sketch, tmp_path):
         red, green, _ = np.asarray(image, int).transpose(2, 0, 1)
     start, goal = np.argwhere(green > red + 120), np.argwhere(red > green + 120)
     assert (start.min(axis=0) + 100 < goal.max(axis=0)).all()  # North-west of it.
+
+
+def test_changes_may_be_an_array(village):
+    assert village.update(np.array([[12, math.inf]])) == [(12, 1)]
+
+
+@pytest.mark.parametrize("changes", [None, [(12, 10**400)], [(12.5, 2)]])
+def test_unusable_changes_are_refused(village, changes):
+    with pytest.raises(es.InputError):
+        village.update(changes)

@@ -99,3 +99,56 @@ def test_a_far_place_spoils_only_its_row_of_a_batch(village):
     with pytest.warns(UserWarning, match="goals, rows 0, 2 are"):
         costs = village.cost_matrix([A], [(0, 0), B, (math.nan, math.nan)])
     assert costs[0] == pytest.approx([math.inf, results[0].cost, math.inf])
+
+
+@pytest.fixture
+def clipped(sketch):
+    """A block of streets, with a one-way exit to `z` and an entry from `w`."""
+    streets = ["abcdef", "fghijkl", "ABCDEF", "FGHIJKL"]
+    streets += [letter + letter.upper() for letter in "abcdefghijkl"]
+    ramps = "axyz oneway=yes", "wvA oneway=yes"
+    return sketch("xy  z/abcdefghijkl/ABCDEFGHIJKL/v   w", *streets, *ramps)
+
+
+ON_EXIT, FURTHER_ON, ON_ENTRY = (0.0001, 0.0015), (0.0001, 0.0035), (-0.0031, 0.0025)
+
+
+def test_a_stranded_place_moves_to_a_road_that_a_route_can_use(clipped, tmp_path):
+    clipped.read().save(tmp_path / "saved")
+    for roads in clipped.read(), es.RoadMap.read(tmp_path / "saved"):
+        result = roads.route(ON_EXIT, ON_ENTRY)
+        assert clipped.spell(result) == ".cC."
+        assert result.path[0] == pytest.approx((-0.001, 0.0015))
+        assert es.astar(roads.problem(ON_EXIT, ON_ENTRY)).path == result.path
+        assert clipped.at["L"] in roads.distances(ON_EXIT)
+    assert clipped.spell(roads.route(ON_ENTRY, ON_EXIT)) == ".vAaxy."
+
+
+def test_stranded_places_stay_if_a_road_joins_them_or_they_are_nodes(clipped):
+    roads = clipped.read()
+    assert roads.route(ON_EXIT, FURTHER_ON).path[0] == pytest.approx((0, 0.0015))
+    assert not roads.route(clipped.at["y"], clipped.at["a"])
+    assert not clipped.read(snap_limit=50).route(ON_EXIT, clipped.at["a"])
+    roads.update([(clipped.id("axyz"), math.inf)])
+    assert not roads.route(ON_EXIT, FURTHER_ON)
+
+
+def test_a_matrix_moves_stranded_places_as_routes_do(clipped):
+    roads = clipped.read()
+    places = np.random.default_rng(0).uniform((-0.004, -0.001), (0.001, 0.005), (25, 2))
+    routes = [[roads.route(a, b).cost for b in places] for a in places]
+    assert np.isfinite(routes).all()
+    assert roads.cost_matrix(places, places) == pytest.approx(np.array(routes))
+
+
+def test_no_segment_circles_the_globe(tmp_path):
+    longitudes = 179.99, 179.999, -179.999, -179.99
+    nodes = {i: (-16.8, lon, {}) for i, lon in enumerate(longitudes, 1)}
+    file = write_osm(tmp_path / "a.osm", nodes, {1: (nodes, {"highway": "primary"})})
+    with pytest.raises(es.InputError, match="from every road"):
+        es.RoadMap.read(file).route((-16.8, 0), (-16.8, 179.99))
+
+
+def test_nearest_takes_one_place(village):
+    point, gap = village.nearest((42.499, 1.5))
+    assert (point.tolist(), round(gap)) == ([42.5, 1.5], 111)

@@ -1,7 +1,8 @@
 """A road map's arrays, and the way between points on roads and nodes of its graph."""
 
 import math
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
@@ -26,6 +27,8 @@ class Spot(NamedTuple):
     along: float
     """The metres from the start of the link."""
     junction: int | None
+    place: Point | None
+    """What the caller gave, which was moved to here."""
 
 
 class Ramp(NamedTuple):
@@ -56,7 +59,9 @@ class Layout:
     rate: Array
     factor: Array
 
-    def spot(self, link: int, row: int, fraction: float) -> Spot:
+    def spot(
+        self, link: int, row: int, fraction: float, place: Point | None = None
+    ) -> Spot:
         """Return the spot that lies `fraction` of the way from one row to the next."""
         links, junction = self.links, None
         if fraction == 1:
@@ -70,7 +75,7 @@ class Layout:
             junction = links.tail.item(2 * link)
         elif row == links.first.item(link + 1) - 1:
             junction = links.tail.item(2 * link + 1)
-        return Spot((lat, lon), link, row + fraction, along, junction)
+        return Spot((lat, lon), link, row + fraction, along, junction, place)
 
     def departures(self, spot: Spot) -> Ramps:
         """Return the states at which a route from `spot` may join the graph."""
@@ -108,6 +113,18 @@ class Layout:
         arc = 2 * start.link + (goal.row < start.row)
         cost = self.rate.item(arc) * abs(goal.along - start.along)
         return Ramp(cost, arc, goal) if cost < math.inf else None
+
+    def direct_pairs(
+        self, starts: Sequence[Spot], goals: Sequence[Spot]
+    ) -> Iterator[tuple[int, int, float]]:
+        """Yield the row, column and cost of each pair that has a `direct` way."""
+        on_link = defaultdict(list)
+        for column, goal in enumerate(goals):
+            on_link[goal.link].append(column)
+        for row, start in enumerate(starts):
+            for column in on_link[start.link]:
+                if ramp := self.direct(start, goals[column]):
+                    yield row, column, ramp.cost
 
     def reprice(self, links: Array, factors: Array) -> tuple[Array, Array]:
         """Set the factors of some links; return their edges, and what those cost."""

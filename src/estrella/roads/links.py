@@ -75,6 +75,8 @@ def cut_into_links(extract: Extract) -> tuple[Links, list[str]]:
     ids, way, points = _nodes(extract)
     known = (np.abs(points) <= (90, 180)).all(axis=1)
     goes_on = np.append((way[:-1] == way[1:]) & known[:-1] & known[1:], False)
+    # OpenStreetMap cuts ways at the 180th meridian. Others would circle the globe.
+    goes_on[:-1] &= np.abs(np.diff(points[:, 1])) <= 180
     _, node, uses = np.unique(ids, return_inverse=True, return_counts=True)
     ruled = [node for rule in extract.restrictions for node in rule.via_nodes]
     is_junction = (uses[node] > 1) | np.isin(ids, extract.barriers + ruled)

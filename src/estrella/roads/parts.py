@@ -13,6 +13,7 @@ from estrella.graph.arrays import Array
 from estrella.graph.network import Network
 from estrella.roads import is_osm
 from estrella.roads.extract import read_extract
+from estrella.roads.fringe import Fringe, find_fringe
 from estrella.roads.layout import Layout
 from estrella.roads.links import Links, cut_into_links
 from estrella.roads.profiles import PROFILES
@@ -29,6 +30,7 @@ class Parts(NamedTuple):
     profile: str
     layout: Layout
     segments: Segments
+    fringe: Fringe
     network: Network
 
 
@@ -55,14 +57,15 @@ def _build(path: str, profile: str, by: str) -> Parts:
     _, costs = layout.reprice(np.arange(size), 1)
     places = links.places[states.junction]
     network = Network(len(places), states.tail, states.head, costs, places, True)
-    return Parts(profile, layout, index_segments(links, turns.barriers), network)
+    fringe, flaws = find_fringe(links, states, turns.barriers)
+    return Parts(profile, layout, index_segments(links, flaws), fringe, network)
 
 
 def save_parts(parts: Parts, path: FilePath) -> None:
     """Write a file that `open_parts` maps to memory."""
-    profile, layout, segments, network = parts
+    profile, layout, segments, fringe, network = parts
     arrays = network.pack() | {"rate": layout.rate, "factor": layout.factor}
-    for part in layout.links, layout.states, segments:
+    for part in layout.links, layout.states, segments, fringe:
         arrays |= {f"{type(part).__name__}.{k}": v for k, v in vars(part).items()}
     del arrays["Segments.points"]  # They are those of the links.
     facts = {"profile": profile, "by": layout.by, "names": layout.names}
@@ -78,10 +81,11 @@ def _load(path: str, **wanted: str | None) -> Parts:
                 "the OpenStreetMap file again."
             )
     arrays["Segments.points"] = arrays["Links.points"].ravel()
-    links, states, segments = (_part(k, arrays) for k in (Links, States, Segments))
+    kinds = Links, States, Segments, Fringe
+    links, states, segments, fringe = (_part(kind, arrays) for kind in kinds)
     prices = facts["by"], arrays["rate"], arrays["factor"]
     layout = Layout(links, states, facts["names"], *prices)
-    return Parts(facts["profile"], layout, segments, Network.unpack(arrays))
+    return Parts(facts["profile"], layout, segments, fringe, Network.unpack(arrays))
 
 
 def _part(kind: type, arrays: dict[str, Array]) -> Any:

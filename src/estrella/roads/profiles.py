@@ -47,7 +47,7 @@ _ONEWAY = {
     "reversible": (False, False),  # It depends on the time of day.
 }
 _CYCLEWAYS = "cycleway", "cycleway:left", "cycleway:right", "cycleway:both"
-_WALKING, _MILE = 5.0, 1.609344
+_WALKING, _FASTEST, _MILE = 5.0, 300, 1.609344
 _UNITS = {"mph": _MILE, "knots": 1.852, **_each("km/h kmh kph", 1), "": 1}
 _ZONES = {
     **_each("walk living_street", 7),
@@ -162,7 +162,7 @@ def speed_limit(text: str) -> float:
             limits.append(float(number[2]) * _UNITS.get(unit, 0))
         else:
             limits.append(_ZONES.get(part) or _ZONES.get(part.partition(":")[2], 0))
-    return min(filter(None, limits), default=0)
+    return min((limit for limit in limits if 1 <= limit <= _FASTEST), default=0)
 
 
 def _first(tags: Tags, keys: Iterable[str]) -> str:

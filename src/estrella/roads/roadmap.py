@@ -2,9 +2,8 @@
 
 import math
 import os
-from collections import defaultdict
 from collections.abc import Callable, Iterable
-from numbers import Integral
+from numbers import Real
 from typing import Any, Self, TypeAlias
 from weakref import WeakSet
 
@@ -18,9 +17,11 @@ from estrella.core.table import FilePath
 from estrella.engine.api import solve
 from estrella.graph.arrays import Array
 from estrella.roads.export import export
+from estrella.roads.fringe import NO_WAY_IN, NO_WAY_OUT
 from estrella.roads.journey import Journey, RoadProblem, RoadResult
 from estrella.roads.layout import Point, Spot, ends
 from estrella.roads.links import metres_apart
+from estrella.roads.matrix import cost_matrix
 from estrella.roads.parts import Parts, open_parts, save_parts
 from estrella.roads.places import Snapper, rows_of
 from estrella.roads.profiles import PROFILES
@@ -41,7 +42,7 @@ class RoadMap:
 
     def __init__(self, parts: Parts, snap_limit: float) -> None:
         self._parts, self._snapper = parts, Snapper(parts, snap_limit)
-        self.profile, self._layout, _, self._network = parts
+        self.profile, self._layout, *_, self._network = parts
         self.by = self._layout.by
         self._problems: WeakSet[RoadProblem] = WeakSet()
 
@@ -66,6 +67,8 @@ class RoadMap:
         profile = None if profile is None else choice(profile, PROFILES, "profile")
         by = None if by is None else choice(by, ("time", "distance"), "measure")
         limit = checked_cost(snap_limit, "snap_limit")
+        if not isinstance(path, str | os.PathLike):
+            raise InputError(f"read takes the path of a file, not {brief(path)}.")
         return cls(open_parts(os.fspath(path), profile, by), limit)
 
     def save(self, path: FilePath) -> None:
@@ -99,7 +102,8 @@ class RoadMap:
         ['High Street']
         """
         refuse_unknown(unknown, ("goals", "heuristic", "admissible"))
-        spots = self._snapper.spot(start, "start"), self._goals(goal, goals)
+        source = self._snapper.spot(start, "start")
+        spots = self._snapper.connect(source, self._goals(goal, goals))
         posed = RoadProblem(self._network, self._layout, *spots, heuristic, admissible)
         self._problems.add(posed)
         return posed
@@ -145,21 +149,9 @@ class RoadMap:
         array([[ 0., 44.],
                [55.,  0.]])
         """
-        layout, sources = self._layout, self._snapper.spots(starts, "starts")
+        sources = self._snapper.spots(starts, "starts")
         targets = self._snapper.spots(goals, "goals")
-        costs = self._network.matrix(
-            [ends(layout.departures(spot)) if spot else [] for spot in sources],
-            [ends(layout.arrivals([spot])) if spot else [] for spot in targets],
-        )
-        on_link = defaultdict(list)
-        for column, target in enumerate(targets):
-            if target:
-                on_link[target.link].append((column, target))
-        for row, source in zip(costs, sources, strict=True):
-            for column, target in on_link[source.link] if source else []:
-                if source and (ramp := layout.direct(source, target)):
-                    row[column] = min(row[column], ramp.cost)
-        return costs
+        return cost_matrix(self._parts, self._snapper, sources, targets)
 
     def distances(
         self, start: Point | None = None, *, goal: Point | None = None, **limits: Any
@@ -176,6 +168,7 @@ class RoadMap:
             raise InputError("distances takes either start= or goal=.")
         layout, backward = self._layout, start is None
         spot = self._snapper.spot(*((goal, "goal") if backward else (start, "start")))
+        spot = self._snapper.moved(spot, NO_WAY_IN if backward else NO_WAY_OUT)
         ramps = layout.arrivals([spot]) if backward else layout.departures(spot)
         costs = self._network.distances(ends(ramps), backward, **limits)
         costs = layout.spread(costs, spot, backward)
@@ -187,27 +180,30 @@ class RoadMap:
             found[point] = min(cost, found.get(point, cost))
         return found
 
-    def nearest(self, places: Iterable[Point]) -> tuple[Array, Array]:
+    def nearest(self, places: Any) -> tuple[Array, Any]:
         """Return the points of road that `places` are moved to, and by how many metres.
 
-        A place far from every road gives a warning, NaN and infinity.
+        A place far from every road gives a warning, NaN and infinity. One place gives
+        one point.
 
         >>> roads = RoadMap.read("examples/village.osm")
         >>> points, metres = roads.nearest([(42.499, 1.5)])
         >>> points.tolist(), metres.round().tolist()
         ([[42.5, 1.5]], [111.0])
         """
-        rows = rows_of(places, "places")
+        rows = rows_of(places, "places", or_one=True)
+        shape, rows = rows.shape, rows.reshape(-1, 2)
         spots = self._snapper.spots(rows, "places")
         points = rows_of([s.point if s else (math.nan,) * 2 for s in spots], "points")
-        return points, np.nan_to_num(metres_apart(rows, points), nan=math.inf)
+        metres = np.nan_to_num(metres_apart(rows, points), nan=math.inf)
+        return points.reshape(shape), metres.reshape(shape[:-1])[()]
 
     @property
     def prepared(self) -> bool:
         """Whether the map has its index."""
         return self._network.prepared
 
-    def prepare(self, progress: bool | Callable[[Stats], object] = False) -> None:
+    def prepare(self, *, progress: bool | Callable[[Stats], object] = False) -> None:
         """Build the index that makes routes and matrices fast."""
         self._network.prepare(progress)
 
@@ -221,6 +217,8 @@ class RoadMap:
         >>> undo
         [(12, 1.0)]
         """
+        if not isinstance(changes, Iterable):
+            raise InputError(f"changes must be a list, not {brief(changes)}.")
         factors = dict(map(self._checked_change, changes))
         layout = self._layout
         groups = [layout.links.of_way(way) for way in factors]
@@ -248,7 +246,7 @@ class RoadMap:
     def _route(
         self, start: Spot, goals: list[Spot] | None, options: dict[str, Any]
     ) -> RoadResult:
-        network = self._network
+        network, (start, goals) = self._network, self._snapper.connect(start, goals)
         if goals and not options:
             journey = Journey(self._layout, start, goals)
             if not journey.direct:
@@ -271,10 +269,14 @@ class RoadMap:
             raise InputError(
                 f"A change is a way's id and a factor, not {brief(change)}."
             ) from None
-        if not isinstance(way, Integral) or not self._layout.links.of_way(int(way)):
+        whole = isinstance(way, Real) and way % 1 == 0  # An array makes ids floats.
+        if not whole or not self._layout.links.of_way(int(way)):
             raise InputError(f"The {self.profile} map has no way with id {brief(way)}.")
-        if checked_cost(factor, f"The factor of way {way}") == 0:
-            raise InputError(f"The factor of way {way} must be above 0.")
+        factor = checked_cost(factor, f"The factor of way {way}")
+        if not (1e-100 <= factor <= 1e100 or factor == math.inf):
+            raise InputError(
+                f"The factor of way {way} must be above 0: 1e-100 to 1e100, or inf."
+            )
         return int(way), float(factor)
 
 

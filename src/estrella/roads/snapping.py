@@ -8,11 +8,8 @@ import numpy as np
 from estrella.graph.arrays import Array
 from estrella.graph.geometry import EARTH_RADIUS
 from estrella.roads.links import Links
-from estrella.roads.states import components
 
 METRES_A_DEGREE = math.radians(EARTH_RADIUS)
-FEW_LINKS = 20
-"""An island has at most this many, and under half the length of the longest part."""
 
 _LEAF = 8
 _ON_A_NODE = 1e-7
@@ -28,19 +25,22 @@ class Segments:
         boxes: The south, west, north and east of each, flat.
         rows: Leaf after leaf, the point at which each segment begins.
         links: For each segment, its link.
-        islands: For each link, whether it is on an island.
+        flaws: For each link, how it is cut off from the rest, in bits.
     """
 
     points: Array
     boxes: Array
     rows: Array
     links: Array
-    islands: Array
+    flaws: Array
 
-    def nearest(self, lat: float, lon: float, reach: float) -> tuple[int, float]:
+    def nearest(
+        self, lat: float, lon: float, reach: float, shunned: int
+    ) -> tuple[int, float]:
         """Return the segment nearest a point, or -1, and how far along it that lies.
 
-        `reach` is in degrees. An island counts only if no other road is within it.
+        `reach` is in degrees. A road with a `shunned` flaw counts only if no other
+        is within it.
         """
         squash = math.cos(math.radians(lat))
         leaves = len(self.boxes) // 8
@@ -59,7 +59,8 @@ class Segments:
                 for i in range((box - leaves) * each, (box - leaves + 1) * each):
                     square, t = self._project(self.rows.item(i), lat, lon, squash)
                     if square < least and square < far:
-                        square += far * self.islands.item(self.links.item(i))
+                        if self.flaws.item(self.links.item(i)) & shunned:
+                            square += far
                         if square < least:
                             best, least, fraction = i, square, t
             if waiting == 0:
@@ -90,7 +91,7 @@ class Segments:
         return x * x + y * y, t
 
 
-def index_segments(links: Links, barriers: set[int]) -> Segments:
+def index_segments(links: Links, flaws: Array) -> Segments:
     """Build the tree, by halving the segments across their longer extent."""
     rows: Array = np.delete(np.arange(len(links.points)), links.first[1:] - 1)
     levels = ((len(rows) - 1) // _LEAF).bit_length()
@@ -108,17 +109,4 @@ def index_segments(links: Links, barriers: set[int]) -> Segments:
         boxes.insert(0, np.hstack([pairs[..., :2].min(1), pairs[..., 2:].max(1)]))
     link = links.of_points()[rows.ravel()]
     tree = np.vstack([np.zeros(4), *boxes]).ravel()
-    islands = _islands(links, barriers)
-    return Segments(links.points.ravel(), tree, rows.ravel(), link, islands)
-
-
-def _islands(links: Links, barriers: set[int]) -> Array:
-    """Mark the links of the small parts that no road joins to the rest."""
-    count = len(links.way)
-    arcs = np.flatnonzero(~np.isin(links.tail, list(barriers)))
-    size = count + len(links.junctions)
-    part = components(size, arcs >> 1, count + links.tail[arcs], "weak")[:count]
-    metres = np.bincount(part, links.lengths(np.arange(count)))
-    return np.asarray((np.bincount(part) <= FEW_LINKS) & (2 * metres < metres.max()))[
-        part
-    ]
+    return Segments(links.points.ravel(), tree, rows.ravel(), link, flaws)
