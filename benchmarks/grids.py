@@ -119,9 +119,13 @@ def race_on_costs(title, grid, peers, cost_of):
     """Time routes between random cells. `cost_of` prices a peer's path."""
     cells = np.random.default_rng(2).integers(grid.shape, size=(12, 2, len(grid.shape)))
     pairs = [(tuple(a), tuple(b)) for a, b in cells.tolist()]
-    for peer in peers.values():
-        cost = cost_of(np.asarray(peer(*pairs[0]), int))
-        assert math.isclose(cost, grid.route(*pairs[0]).cost, rel_tol=1e-4)
+    costs = [grid.route(*pair).cost for pair in pairs]
+    for name, peer in peers.items():
+        found = [cost_of(np.asarray(peer(*pair), int)) for pair in pairs]
+        excess = np.divide(found, costs) - 1
+        assert excess.min() > -1e-9
+        if excess.max() > 1e-4:
+            print(f"{title}: {name} gives paths up to {excess.max():.2%} too dear")
     ours = mean_seconds(grid.route, pairs)
     ratios = [f"{mean_seconds(f, pairs, 2) / ours:.1f}x {n}" for n, f in peers.items()]
     began = perf_counter()

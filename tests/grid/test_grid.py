@@ -171,6 +171,24 @@ def test_nearly_equal_costs_are_not_searched_again_and_again():
     assert result.stats.expanded < 2 * costs.size
 
 
+def test_costs_far_below_the_usual_are_not_searched_again_and_again():
+    costs = np.full((700, 300), 1e7)
+    costs[:300] = 10 ** np.random.default_rng(0).uniform(0, 3, (300, 300))
+    world = World(costs)
+    result = world.grid().route((0, 0), (299, 299), max_expansions=6 * 300 * 300)
+    world.check(result, (0, 0), [(299, 299)], world.distances((0, 0))[299, 299])
+
+
+@pytest.mark.parametrize("moves", [(False, False), (True, False), (True, True)])
+def test_a_long_search_by_jump_points(moves):
+    world = World(np.ones((900, 2200)), *moves)
+    world.costs[1::3, 1::3] = world.costs[:-1, -3] = INF
+    costs = world.distances((0, 0))
+    grid = world.grid()
+    for goal in (0, 2199), (899, 0):
+        assert grid.route((0, 0), goal).cost == pytest.approx(costs[goal])
+
+
 @pytest.mark.parametrize("seed", range(6))
 def test_subgoals_too_many_for_labels_are_contracted(seed, monkeypatch):
     monkeypatch.setattr(subgoals, "_WIDEST_LABEL", 2)

@@ -18,7 +18,8 @@ from estrella.graph.path import Path
 from estrella.graph.workspace import Found
 from estrella.grid import regions, subgoals
 from estrella.grid.index import Index, landmarks
-from estrella.grid.jumps import Turns
+from estrella.grid.jumps import Jumps, space_for
+from estrella.grid.rays import Rays
 from estrella.grid.regions import Regions
 from estrella.grid.steps import brushes
 from estrella.grid.terrain import Terrain
@@ -41,9 +42,8 @@ class Finder:
     def __init__(self, terrain: Terrain) -> None:
         self.terrain, self.regions = terrain, Regions(terrain)
         self.index: Index | None = None
-        flat = len(terrain.shape) == 2
-        self._octile = flat and terrain.diagonal and not terrain.cut_corners
-        self._turns: Turns | None = None
+        self._flat = len(terrain.shape) == 2
+        self._turns: Rays | None = None
         self._brush: Callable[..., bool] | None = None
         self._lock = threading.Lock()
         self._idle: list[Workspace] = []
@@ -51,7 +51,7 @@ class Finder:
     def route(self, start: int, goal: int, budget: Budget | None = None) -> Result:
         """Find the cheapest path between two cells."""
         began, region = perf_counter(), self.regions.of
-        if not (self._octile and 0 != region(start) == region(goal)):
+        if not (self._flat and 0 != region(start) == region(goal)):
             return self._walk(start, [goal], budget)
         work, counted = self._borrow(), budget and budget.expansions_left < _MANY
         found = None if counted else self._look_up(work, start, goal)
@@ -62,9 +62,14 @@ class Finder:
             return self._walk(start, [goal], budget)
         return self._result(found, began, budget)
 
-    def _find_turns(self) -> Turns:
+    def _can_jump(self) -> bool:
+        return self._flat and self.terrain.uniform
+
+    def _find_turns(self) -> Rays:
         with self._lock:
-            self._turns = self._turns or Turns.over(self.terrain)
+            self._turns = self._turns or space_for(self.terrain).stops.over(
+                self.terrain
+            )
         return self._turns
 
     def _look_up(self, work: Workspace, start: int, goal: int) -> Found | None:
@@ -92,7 +97,8 @@ class Finder:
     ) -> Result:
         """Find the cheapest path to any of `goals` that keeps off the `barred`."""
         self.require_free(start, barred)
-        if self._octile and self.terrain.uniform and len(goals) == 1:
+        usual_moves = cut_corners or not self.terrain.cut_corners
+        if self._can_jump() and len(goals) == 1 and usual_moves:
             result = self.route(start, goals[0], budget)
             path = np.asarray(result.path)
             if not (result and len(barred) and self._brushes(path, barred)):
@@ -204,9 +210,8 @@ class Finder:
         for start in starts:
             self.require_free(start)
         totals = np.full((len(starts), len(goals)), inf)
-        jumps = self._octile and self.terrain.uniform
-        routes_per_sweep = jumps * self.terrain.flat.size // _CELLS_PER_JUMP
-        if max(totals.shape) <= 1 + routes_per_sweep * (4 if self.index else 1):
+        routes_per_sweep = self._can_jump() * self.terrain.flat.size // _CELLS_PER_JUMP
+        if max(totals.shape) <= 1 + routes_per_sweep:
             for i, j in np.ndindex(totals.shape):
                 totals[i, j] = self.route(starts[i], goals[j]).cost
             return totals
@@ -232,8 +237,8 @@ class Finder:
             if self.regions.version != self.terrain.version:
                 self.regions = Regions(self.terrain)
             if self.index is None or self.index.before:
-                jumps = self._octile and self.terrain.uniform
-                arrays = subgoals.build(self.terrain, report) if jumps else None
+                octile = self._can_jump() and space_for(self.terrain) is Jumps
+                arrays = subgoals.build(self.terrain, report) if octile else None
                 arrays = arrays or landmarks(self.terrain, self.regions, report)
                 self.index, self._idle = Index(arrays), []
 

@@ -69,7 +69,7 @@ class Grid:
             raise InputError(
                 "Say whether moves may be diagonal=True or diagonal=False."
             )
-        rules = _flag(diagonal, "diagonal"), _flag(cut_corners, "cut_corners")
+        rules = flag(diagonal, "diagonal"), flag(cut_corners, "cut_corners")
         unit_size = whole_number(unit_size, "unit_size", 1)
         costs = checked_costs(costs) if walls is None else costs_of_walls(walls)
         self._terrain = Terrain(costs, *rules, unit_size)
@@ -83,7 +83,8 @@ class Grid:
         """
         refuse_unknown(rules, _RULES)
         if not archive.is_archive(path):
-            return cls(**files.read_arrays(path), **{"diagonal": True} | rules)
+            rules.setdefault("diagonal", True)
+            return cls(**files.read_arrays(path), **rules)
         saved, arrays = archive.read(path, "Grid")
         for name in rules:
             if rules[name] != saved[name]:
@@ -173,8 +174,8 @@ class Grid:
         if not options and goal is not MISSING:
             number = self._terrain.number
             return self._finder.route(number(start, "start"), number(goal, "goal"))
-        nearest = _flag(options.pop("nearest", False), "nearest")
-        straighten = _flag(options.pop("any_angle", False), "any_angle")
+        nearest = flag(options.pop("nearest", False), "nearest")
+        straighten = flag(options.pop("any_angle", False), "any_angle")
         posing = {key: options.pop(key) for key in _POSING & options.keys()}
         plain = options.keys() <= _LIMITS - {"memory_limit"}
         if not (plain and posing.keys() <= {"goals", "avoid"}):
@@ -345,7 +346,7 @@ class Grid:
         return self._terrain.covering(self._terrain.numbers(avoid, "avoided cell"))
 
 
-def _flag(value: Any, what: str) -> bool:
+def flag(value: Any, what: str) -> bool:
     if not isinstance(value, int | np.bool_ | np.integer) or value not in (0, 1):
         raise InputError(f"{what} must be True or False, not {brief(value)}.")
     return bool(value)

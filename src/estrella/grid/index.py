@@ -65,7 +65,7 @@ def landmarks(
     inside = labels == np.bincount(labels)[1:].argmax() + 1
     remoteness = np.where(inside, costs(inside.argmax(), False), -1)
     for column in range(0, Landmarks.columns, 2):
-        landmark = remoteness.argmax()
+        landmark = int(remoteness.argmax())
         table[column] = costs(landmark, True)
         table[column + 1] = -costs(landmark, False)
         remoteness = np.minimum(remoteness, table[column])

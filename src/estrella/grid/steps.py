@@ -9,7 +9,13 @@ import numpy as np
 
 from estrella.algorithms.dense import BARRED, Dense, Tree
 from estrella.algorithms.loop import NO_NODE
-from estrella.core.primitives import float_rounding, popcount, prefetch, select, trailing_zeros
+from estrella.core.primitives import (
+    float_rounding,
+    popcount,
+    prefetch,
+    select,
+    trailing_zeros,
+)
 from estrella.graph.arrays import Array
 from estrella.grid.terrain import Terrain
 
@@ -35,7 +41,15 @@ class Box:
         area, width, _ = [0, *terrain.strides][-3:]
         slanted = math.sqrt(2) - 1, math.sqrt(3) - math.sqrt(2)
         second, third = slanted if terrain.diagonal else (1.0, 1.0)
-        return cls(width, area, 1 / width, 1 / area if area else 0.0, second, third, np.zeros(3, "i8, i8"))
+        return cls(
+            width,
+            area,
+            1 / width,
+            1 / area if area else 0.0,
+            second,
+            third,
+            np.zeros(3, "i8, i8"),
+        )
 
     def aim(self, goals: list[int], least: float) -> None:
         self.least = least if goals else 0.0
@@ -60,7 +74,7 @@ class Box:
 
     def gap(self, axis: int, place: int) -> int:
         low, high = self.spans.item(axis)
-        return max(low - place, place - high, 0)  # type: ignore[no-any-return]
+        return max(low - place, place - high, 0)
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -99,11 +113,12 @@ class Steps:
 
     def expand(self, search: Dense, node: int, g: float) -> int:
         # The neighbours are first sifted without a branch, as most are no better.
-        if len(self.moves) > 4:
-            self.fetch(search)
-        free, better = 0, 0
+        # Prefetching in this loop also keeps LLVM from using slow vector gathers.
+        free, better, coming = 0, 0, search.frontier.upcoming()
         for k in range(len(self.moves)):
             offset, length, _ = self.moves[k]
+            prefetch(self.costs, coming + offset)
+            prefetch(search.tree.g, coming + offset)
             known = search.tree.g[node + offset]
             free |= ((self.costs[node + offset] < inf) & (known != BARRED)) << k
             better |= (g + length * self.price(node, node + offset) < known) << k
@@ -115,13 +130,6 @@ class Steps:
                 search.offer(node + offset, g + cost, node)
             better &= better - 1
         return popcount(free)
-
-    def fetch(self, search: Dense) -> None:
-        """Start to load what the next expansion will read."""
-        node = search.frontier.upcoming()
-        for k in range(len(self.moves)):
-            prefetch(self.costs, node + self.moves[k][0])
-            prefetch(search.tree.g, node + self.moves[k][0])
 
     def price(self, node: int, child: int) -> float:
         return self.costs[select(self.backward, node, child)]  # type: ignore[no-any-return]

@@ -84,10 +84,10 @@ class Terrain:
                 row, column = cell
                 row, column = index(row), index(column)
                 if 0 <= row < shape[0] and 0 <= column < shape[1]:
-                    return row * self.strides[0] + column + self._origin  # type: ignore[no-any-return]
+                    return row * self.strides[0] + column + self._origin
             place = tuple(map(index, cell))
             if all(0 <= i < side for i, side in zip(place, shape, strict=True)):
-                return sum(map(mul, place, self.strides), self._origin)  # type: ignore[no-any-return]
+                return sum(map(mul, place, self.strides), self._origin)
         except (TypeError, ValueError):
             axes = "(row, column)" if len(shape) == 2 else "three indexes"
             raise InputError(
@@ -179,7 +179,7 @@ def _fitted(costs: Array, unit_size: int) -> Array:
 
 def costs_of_walls(walls: Any) -> Array:
     """Return the costs of a mask of walls, or say what is wrong with it."""
-    walls = _checked_array(walls, "walls", "biuf")
+    walls = checked_array(walls, "walls", "biuf")
     if walls.dtype != bool and (odd := (walls != 0) & (walls != 1)).any():
         cell = _first(odd)
         raise InputError(
@@ -190,7 +190,7 @@ def costs_of_walls(walls: Any) -> Array:
 
 def checked_costs(costs: Any) -> Array:
     """Return costs as 64-bit floats, or name the first that is not valid."""
-    costs = _checked_array(costs, "costs", "iuf").astype("f8", copy=False)
+    costs = checked_array(costs, "costs", "iuf").astype("f8", copy=False)
     valid = (costs >= LEAST_COST) & ((costs <= MOST_COST) | (costs == math.inf))
     if not valid.all():
         cell = _first(~valid)
@@ -213,7 +213,7 @@ def checked_cell_cost(value: Any, cell: Cell) -> float:
     return float(cost)
 
 
-def _checked_array(values: Any, what: str, kinds: str) -> Array:
+def checked_array(values: Any, what: str, kinds: str) -> Array:
     if np.ma.is_masked(values):
         raise InputError(f"{what} has masked cells; give them a value with .filled().")
     try:

@@ -13,12 +13,12 @@ import numpy as np
 from estrella.algorithms.containers.buckets import Buckets
 from estrella.algorithms.dense import BARRED, MOST_CHILDREN, Dense, Tree
 from estrella.core.errors import LimitError
-from estrella.core.primitives import ROUNDING
 from estrella.core.result import Stats
 from estrella.engine.budget import Budget
 from estrella.graph.arrays import Array, compiled
 from estrella.graph.workspace import Found, above
-from estrella.grid.jumps import Jumps, Turns, dash
+from estrella.grid.jumps import Jumps, dash, space_for
+from estrella.grid.rays import Rays
 from estrella.grid.steps import Box, Landmarks, Steps
 from estrella.grid.subgoals import Crossing
 from estrella.grid.terrain import Terrain
@@ -28,7 +28,7 @@ NO_LANDMARKS = Landmarks(np.empty(0, "f4"), np.empty(0))
 
 _JUMPS = "jump points"
 _SLICE = 1 << 14
-_BUCKETS_A_STEP = 64
+_BUCKETS_A_STEP, _FINEST = 64, 1e9
 
 _Runner: TypeAlias = tuple[Dense, Callable[..., Any]]
 
@@ -52,7 +52,7 @@ class Workspace:
         run, crossing, unit = self.kept.get(Crossing) or self._crossing(arrays)
         cost, length, expanded, generated, reached = run(crossing, start, goal)
         stats = Stats("subgoals", expanded, generated, 0, reached, 0.0, True, [])
-        return cost * unit, self.cells[-length:].copy(), stats
+        return cost * unit, self._path(length), stats
 
     def _crossing(self, arrays: dict[str, Array]) -> Any:
         from estrella.engine.jit import Pinned
@@ -67,28 +67,27 @@ class Workspace:
         """The path of a flat grid, with each cell as one word."""
         return self.cells.view("<i8").ravel()
 
-    def jump(self, rays: Turns, start: int, goal: int, budget: Budget | None) -> Found:
+    def jump(self, rays: Rays, start: int, goal: int, budget: Budget | None) -> Found:
         """Search a uniform grid by jump points. The rays must be the same each time."""
         unit = self.terrain.least
         if not budget:
             run, pinned = self.kept.get(dash) or self._dasher(rays)
-            cost, (done, expanded, generated, reached, length) = run(
-                pinned, start, goal, unit
-            )
+            cost, outcome = run(pinned, start, goal, unit)
+            done, expanded, generated, reached, length = outcome
             if done:
                 stats = Stats(_JUMPS, expanded, generated, 0, reached, 0.0, True, [])
-                return cost, self.cells[-length or len(self.cells) :].copy(), stats
+                return cost, self._path(length), stats
         if Jumps not in self.kept:
-            self.kept[Jumps] = self._runner(Jumps(rays, self._words))
+            self.kept[Jumps] = self._runner(space_for(self.terrain)(rays, self._words))
         search, run = self.kept[Jumps]
         search.starts[0] = start
         search.space.aim(start, goal, unit)
-        return self._route(_JUMPS, search, run, budget)
+        return self._route(_JUMPS, (search, run), budget)
 
-    def _dasher(self, rays: Turns) -> Any:
+    def _dasher(self, rays: Rays) -> Any:
         from estrella.engine.jit import Pinned
 
-        search = Pinned(self._search(Jumps(rays, self._words)))
+        search = Pinned(self._search(space_for(self.terrain)(rays, self._words)))
         self.kept[dash] = compiled(dash, search, 0, 0, 0.0), search
         return self.kept[dash]
 
@@ -102,10 +101,10 @@ class Workspace:
         budget: Budget | None,
     ) -> Found:
         """Search cell by cell, never entering the `barred`."""
-        search, run = self._stepper([start], goals, cut_corners, backward=False)
-        search.space.landmarks = landmarks
+        runner = self._stepper([start], goals, cut_corners, backward=False)
+        runner[0].space.landmarks = landmarks
         self.tree.g[barred] = BARRED
-        found = self._route("astar", search, run, budget)
+        found = self._route("astar", runner, budget)
         self.tree.g[barred] = inf
         return found
 
@@ -120,16 +119,15 @@ class Workspace:
         wanted: Array = None,
     ) -> Iterator[Array]:
         """Lend each cell's cost from `starts`, or to them; or at least the `wanted`."""
-        search, run = self._stepper(starts, [], cut_corners, backward)
+        runner = self._stepper(starts, [], cut_corners, backward)
         g, stats = self.tree.g, Stats("distances", compiled=True)
         g[barred] = BARRED
-        search.bound, begin = above(budget and budget.max_cost), True
-        while self._slice(search, run, begin, stats, budget) is None:
-            begin = False
-            if budget and budget.spent():
-                raise LimitError(budget.spent())
-            if wanted is not None and g[wanted].max(initial=0) < stats.lower_bound:
-                break
+
+        def enough() -> bool:
+            return wanted is not None and g[wanted].max(initial=0) < stats.lower_bound
+
+        if self._proceed(runner, stats, budget, enough) is None and budget:
+            raise LimitError(budget.spent())
         g[barred] = inf
         yield g
         self._clear()
@@ -159,44 +157,50 @@ class Workspace:
         search = self._search(space)
         return search, compiled(Dense.run, search, True, 0)
 
-    def _route(
-        self, name: str, search: Dense, run: Callable[..., Any], budget: Budget | None
-    ) -> Found:
+    def _route(self, name: str, runner: _Runner, budget: Budget | None) -> Found:
         stats = Stats(name, 0, 0, 0, 0, 0.0, True)
-        search.bound = above(budget.max_cost) if budget else inf
-        length = self._slice(search, run, True, stats, budget)
-        while length is None and not (budget and budget.spent()):
-            length = self._slice(search, run, False, stats, budget)
-        if length:
-            return search.cost, self.cells[-length:].copy(), stats
+        if length := self._proceed(runner, stats, budget):
+            return runner[0].cost, self._path(length), stats
         self._clear()
         return None if length is None else inf, NOWHERE, stats
 
-    def _slice(
+    def _proceed(
         self,
-        search: Dense,
-        run: Callable[..., Any],
-        begin: bool,
+        runner: _Runner,
         stats: Stats,
         budget: Budget | None,
+        enough: Callable[[], bool] = lambda: False,
     ) -> int | None:
-        """Search for a while. Return the path's length, or None if it is not done."""
-        most = min(_SLICE, budget.expansions_left) if budget else _SLICE
-        if begin and budget:
-            self._began = perf_counter()
-        done, expanded, generated, stats.peak_nodes, length = run(search, begin, most)
-        stats.expanded += expanded
-        stats.generated += generated
-        if budget:
-            budget.expansions_left -= expanded
-            budget.report(lambda: replace(stats, seconds=perf_counter() - self._began))
-        if done:
-            return length  # type: ignore[no-any-return]
+        """Search; return the path's length, 0 for none, or None if a limit struck."""
+        (search, run), began, work = runner, perf_counter(), 0
         frontier = search.frontier
-        frontier.reserve(2 * MOST_CHILDREN)
-        floor = frontier.current / frontier.rate * (1 - ROUNDING)
-        stats.lower_bound = min(floor, search.bound)
-        return None
+        while True:
+            if not work:
+                search.bound = above(budget.max_cost) if budget else inf
+            most = min(_SLICE, budget.expansions_left) if budget else _SLICE
+            done, expanded, generated, reached, length = run(search, not work, most)
+            work += expanded
+            stats.expanded += expanded
+            stats.generated += generated
+            stats.peak_nodes = reached
+            if budget:
+                budget.expansions_left -= expanded
+                budget.report(lambda: replace(stats, seconds=perf_counter() - began))
+            if done:
+                return length  # type: ignore[no-any-return]
+            stats.lower_bound = min(frontier.floor(), search.bound)
+            if budget and budget.spent():
+                return None
+            if enough():
+                return 0
+            frontier.reserve(2 * MOST_CHILDREN)
+            if work > 2.5 * reached and frontier.rate * self.terrain.least < _FINEST:
+                # The buckets are too coarse for these costs, so nodes are redone.
+                frontier.rate, work = frontier.rate * _BUCKETS_A_STEP, 0
+                self._clear()
+
+    def _path(self, length: int) -> Array:
+        return self.cells[len(self.cells) - length :].copy()
 
     def _clear(self) -> None:
         compiled(Tree.clear, self.tree)(self.tree)

@@ -182,7 +182,7 @@ def test_bad_input(call, message):
 
 def test_the_compiled_engine_gives_points():
     problem = es.RobotMap(np.zeros((3, 3)), 0.5).problem((0, 0), (1.2, 1.2))
-    problem.compile = True
+    problem.compiles_as, problem.compile = None, True
     result = es.astar(problem)
     assert result.stats.compiled
     assert result.path == [(0.25, 0.25), (0.75, 0.75), (1.25, 1.25)]

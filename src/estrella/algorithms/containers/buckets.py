@@ -7,7 +7,7 @@ import numpy as np
 
 from estrella.algorithms.containers.heap import Heap, Unplaced
 from estrella.algorithms.containers.vector import Vector
-from estrella.core.primitives import select, trailing_zeros
+from estrella.core.primitives import ROUNDING, select, trailing_zeros
 
 RING = 1 << 12
 _NO_CELL = -1
@@ -47,6 +47,10 @@ class Buckets:
             room, distant = 2 * (self.size + more), self.distant.entries
             self.cells = np.resize(self.cells, room)
             distant.items = np.resize(distant.items, room)  # type: ignore[attr-defined]
+
+    def floor(self) -> float:
+        """Return an f that no entry is below, unless it was pushed late."""
+        return self.current / self.rate * (1 - ROUNDING)
 
     def bucket(self, f: float) -> int:
         return int(min(f * self.rate, _LAST_BUCKET))

@@ -11,7 +11,7 @@ from estrella.grid.grid import Grid
 from estrella.grid.robot.frame import Frame, written
 from estrella.grid.robot.inflation import Inflation, window
 from estrella.grid.robot.ros import OCCUPIED, UNKNOWN
-from estrella.grid.terrain import Cell, _checked_array
+from estrella.grid.terrain import Cell, checked_array
 
 
 class Floor:
@@ -85,7 +85,7 @@ class Floor:
 
 def checked_occupancy(values: Any) -> Array:
     """Return a read-only copy of an OccupancyGrid's data, or say what is wrong."""
-    occupancy = _checked_array(values, "occupancy, shaped (height, width),", "iuf")
+    occupancy = checked_array(values, "occupancy, shaped (height, width),", "iuf")
     if occupancy.ndim != 2:
         raise InputError(f"occupancy must be (height, width), not {occupancy.shape}.")
     if occupancy.dtype == np.uint8:  # The message's bytes, in which -1 is 255.

@@ -15,7 +15,7 @@ from estrella.engine.api import solve
 from estrella.engine.budget import Limits
 from estrella.graph import archive
 from estrella.graph.arrays import Array
-from estrella.grid.grid import Grid, _flag
+from estrella.grid.grid import Grid, flag
 from estrella.grid.robot.floor import Floor, checked_occupancy
 from estrella.grid.robot.frame import Frame, Point, listed, measure
 from estrella.grid.robot.inflation import Inflation
@@ -74,8 +74,8 @@ class RobotMap:
             "margin": measure(margin, "margin"),
             "penalty": measure(penalty, "penalty"),
             "occupied": measure(occupied, "occupied", 1, OCCUPIED),
-            "allow_unknown": _flag(allow_unknown, "allow_unknown"),
-            "diagonal": _flag(diagonal, "diagonal"),
+            "allow_unknown": flag(allow_unknown, "allow_unknown"),
+            "diagonal": flag(diagonal, "diagonal"),
         }
         if occupancy.max() == 1 < occupied:
             raise InputError(
@@ -170,7 +170,7 @@ class RobotMap:
         [(0.5, 0.5), (1.5, 0.5)]
         """
         refuse_unknown(unknown, _POSING)
-        first = self._floor.place(start, "start", _flag(snap, "snap"))
+        first = self._floor.place(start, "start", flag(snap, "snap"))
         ends = self._ends(goal, goals, "goal", snap)
         cells: Any = self.grid.problem(first, goals=ends, avoid=self._closed_by(avoid))
         explain = partial(self._floor.why_no_route, first, ends or [], snap)
@@ -190,7 +190,7 @@ class RobotMap:
         if options.get("heuristic") is not None:
             posing = {key: options.pop(key) for key in _POSING & options.keys()}
             return solve(self.problem(start, goal, **posing), **options)
-        snap = _flag(options.pop("snap", False), "snap")
+        snap = flag(options.pop("snap", False), "snap")
         first = self._floor.place(start, "start", snap)
         ends = self._ends(goal, options.get("goals"), "goal", snap)
         if ends is None:
