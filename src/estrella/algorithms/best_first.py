@@ -89,8 +89,9 @@ class BestFirst(Loop):
                     closed[rival] = True
                 h = estimate(child)
                 f = g_child + h
-                usual = g_child <= f and f < ceiling and isinstance(f, numbers)
-                if not usual and self.prunes(g_child, f):
+                if (
+                    f < g_child or not f < ceiling or not isinstance(f, numbers)
+                ) and self.prunes(g_child, f):
                     continue
                 arrivals.append(step)
                 parents.append(node)

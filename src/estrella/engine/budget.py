@@ -15,7 +15,7 @@ from estrella.engine.progress import Display
 
 UNLIMITED = 1 << 62
 _REPORT_SECONDS = 0.1
-_SURELY_AVAILABLE = 8 << 20
+_SURELY_AVAILABLE = 32 << 20
 _DEFAULT_SHARE, _SAFE_SHARE = 0.5, 0.8
 
 

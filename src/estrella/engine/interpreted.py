@@ -39,6 +39,11 @@ def checked_steps(successors: Callable[[State], Any], state: State) -> list[Step
     return [checked_step(state, (step, 1) if only_states else step) for step in given]
 
 
+def _membership(states: frozenset[State]) -> Callable[[State], bool]:
+    # Comparing with one goal usually ends at the first item; hashing reads them all.
+    return tuple(states).__contains__ if len(states) == 1 else states.__contains__
+
+
 class BareSpace(Space):
     """The user's functions themselves, with not one call between them and the loop."""
 
@@ -52,7 +57,7 @@ class BareSpace(Space):
         goal = no_goal if purpose is Purpose.EXPLORE else problem.is_goal
         self.expand = problem.successors
         self.estimate = h.table.__getitem__ if isinstance(h, Estimates) else h
-        self.is_goal = goal.states.__contains__ if isinstance(goal, Goals) else goal
+        self.is_goal = _membership(goal.states) if isinstance(goal, Goals) else goal
 
 
 class CheckedSpace(BareSpace):

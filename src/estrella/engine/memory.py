@@ -1,8 +1,9 @@
 """How much memory there is, and how much Python objects take."""
 
+import functools
 import gc
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from types import FunctionType, ModuleType
 
@@ -28,8 +29,10 @@ def available_memory() -> int:
     return max(0, int(min(spare)))
 
 
-def _container_caps() -> Iterator[int]:
-    """Yield the limits of this process's control groups, which psutil does not see."""
+@functools.cache
+def _container_caps() -> list[int]:
+    """Return the limits of this process's control groups, which psutil does not see."""
+    caps = []
     membership = Path("/proc/self/cgroup")
     for line in membership.read_text().splitlines() if membership.exists() else []:
         group = Path(line.split(":", 2)[2].lstrip("/"))
@@ -37,7 +40,8 @@ def _container_caps() -> Iterator[int]:
             version_1 = _CGROUPS / "memory" / folder / "memory.limit_in_bytes"
             for file in (_CGROUPS / folder / "memory.max", version_1):
                 if file.exists() and (cap := file.read_text().strip()).isdigit():
-                    yield int(cap)
+                    caps.append(int(cap))
+    return caps
 
 
 def unseen_bytes(objects: Iterable[object], seen: set[int]) -> int:
