@@ -245,3 +245,13 @@ def test_an_interrupted_prepare_leaves_the_network_usable(monkeypatch):
         trial.network.prepare(interrupt)
     assert not trial.network.prepared
     trial.check()
+
+
+def test_a_search_under_way_when_a_matrix_prepares_leaves_nothing_stale():
+    graph = es.Graph.from_edges([(i, i + 1, 1) for i in range(120)])
+    graph.prepare()
+    graph.route(0, 120)
+    graph.update([(0, 1, 5)])
+    with graph._network._workspace():  # Another thread's search holds it.
+        graph.cost_matrix(range(101), range(101))
+    assert graph.route(0, 120).cost == 124

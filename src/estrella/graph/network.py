@@ -115,7 +115,7 @@ class Network:
     ) -> Result:
         """Route in compiled code. Of the limits, it heeds only cost and time."""
         began, work = perf_counter(), self._borrow()
-        found = self._index and self._index.route(work, sources, targets)
+        found = work.index and work.index.route(work, sources, targets)
         cost, nodes, stats = found or self._bidirectional(
             work, sources, targets, budget
         )
@@ -133,7 +133,7 @@ class Network:
     ) -> Found:
         ends, potential = np.array([*sources, *targets], END), None
         if sources and targets:
-            potential = self._index and self._index.potential(work)
+            potential = work.index and work.index.potential(work)
             if not potential and len(ends) <= _MOST_AIMS:
                 potential = self.straight_line()
         question = potential or Potential(), ends, len(sources), budget
@@ -245,9 +245,12 @@ class Network:
 
     def _borrow(self) -> Workspace:
         try:
-            return self._idle.pop()
+            work = self._idle.pop()
+            if work.index is self._index:  # A thread's matrix may have built another.
+                return work
         except IndexError:
-            return Workspace(self.size)
+            pass
+        return Workspace(self.size, self._index)
 
     @contextmanager
     def _workspace(self) -> Iterator[Workspace]:

@@ -25,11 +25,11 @@ _SLICE = 1 << 13
 class Workspace:
     """Serves one search at a time, so that a short one allocates nothing."""
 
-    def __init__(self, size: int) -> None:
-        self.size = size
+    def __init__(self, size: int, index: Any = None) -> None:
+        self.size, self.index = size, index
         self.path = np.empty(2 * size, "i4")
         self.kept: dict[object, Any] = {}
-        """What an index sets up once for its searches."""
+        """What the index sets up once for its searches."""
 
     @cached_property
     def forward(self) -> Labels:
