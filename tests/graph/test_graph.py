@@ -230,3 +230,26 @@ def test_graphs_with_nothing_to_search(tmp_path):
     assert (lone.route(1, 1).path, lone.route(1, 1).actions) == ([1], [])
     with pytest.raises(es.InputError, match="needs goal="):
         lone.route(1)
+
+
+@pytest.mark.parametrize("kind", [es.Graph, es.RoadMap])
+def test_the_constructor_names_the_way_to_make_one(kind):
+    with pytest.raises(es.InputError, match=rf"{kind.__name__}\.read"):
+        kind("roads")
+
+
+def test_a_direction_column_may_hold_words(tmp_path):
+    file = tmp_path / "roads.csv"
+    file.write_text("from,to,km,direction\na,b,1,One-way\nb,c,2,both\n")
+    costs = es.Graph.read(file).cost_matrix(["a", "c"], ["a", "b"])
+    assert costs.tolist() == [[0, 1], [math.inf, 2]]
+    file.write_text("from,to,km,direction\na,b,1,north\n")
+    assert not es.Graph.read(file).directed
+
+
+def test_a_reverse_cost_is_not_ignored_in_silence(tmp_path):
+    file = tmp_path / "roads.csv"
+    file.write_text("source,target,cost,reverse_cost\na,b,1,-1\n")
+    with pytest.raises(es.InputError, match="reverse_cost is not read"):
+        es.Graph.read(file)
+    assert not es.Graph.read(file, directed=True).route("b", "a")

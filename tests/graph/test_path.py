@@ -36,3 +36,11 @@ def test_its_array_follows_changes(path):
     path.reverse()
     path.append(7)
     assert np.asarray(path).tolist() == path == [0, 1, 2, 7]
+
+
+def test_it_is_ordered_repeated_and_sorted_as_a_list_is(path):
+    nodes = list(path)
+    assert nodes[:-1] < path <= nodes
+    assert 2 * path == nodes * 2
+    path.sort(reverse=True)
+    assert path == sorted(nodes, reverse=True)

@@ -40,7 +40,8 @@ def least_rate(points: Array, tails: Array, heads: Array, costs: Array) -> float
     """
     lengths = np.linalg.norm(points[tails] - points[heads], axis=1)
     long = lengths > 0
-    return float((costs[long] / lengths[long]).min(initial=math.inf))
+    with np.errstate(over="ignore"):
+        return float((costs[long] / lengths[long]).min(initial=math.inf))
 
 
 class Gauge:

@@ -41,6 +41,8 @@ class Graph:
     """
 
     def __init__(self, edges: EdgeList) -> None:
+        if not isinstance(edges, EdgeList):
+            raise InputError("Make a graph with Graph.from_edges or Graph.read.")
         self.nodes, self.directed = Nodes(edges.nodes), bool(edges.directed)
         self.coordinates, self.geographic = edges.coordinates, edges.geographic
         located = self.coordinates, self.geographic

@@ -1,6 +1,7 @@
 """The path of a route on a map."""
 
 from collections.abc import Callable, Iterable, Iterator, MutableSequence
+from functools import total_ordering
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from estrella.graph.arrays import Array
 
 
+@total_ordering
 class Path(MutableSequence[Any]):
     """Reads as a list of places, which are looked up only when they are wanted.
 
@@ -67,6 +69,19 @@ class Path(MutableSequence[Any]):
 
     def insert(self, index: int, place: Any) -> None:
         self._edited().insert(index, place)
+
+    def sort(self, *, key: Any = None, reverse: bool = False) -> None:
+        self._edited().sort(key=key, reverse=reverse)
+
+    def __lt__(self, other: object) -> bool:
+        if not isinstance(other, list | Path):
+            return NotImplemented
+        return self._list() < list(other)
+
+    def __mul__(self, times: int) -> list[Any]:
+        return self._list() * times
+
+    __rmul__ = __mul__
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, list | Path):

@@ -28,6 +28,8 @@ from estrella.roads.profiles import PROFILES
 
 Changes: TypeAlias = list[tuple[int, float]]
 
+SNAP_LIMIT = 2000
+
 
 class RoadMap:
     """The roads that one kind of traveller may use. Make one with `read`.
@@ -40,7 +42,9 @@ class RoadMap:
     (44, 468, ['High Street', 'Mill Lane'])
     """
 
-    def __init__(self, parts: Parts, snap_limit: float) -> None:
+    def __init__(self, parts: Parts, snap_limit: float = SNAP_LIMIT) -> None:
+        if not isinstance(parts, Parts):
+            raise InputError("Make a road map with RoadMap.read.")
         self._parts, self._snapper = parts, Snapper(parts, snap_limit)
         self.profile, self._layout, *_, self._network = parts
         self.by = self._layout.by
@@ -53,7 +57,7 @@ class RoadMap:
         profile: str | None = None,
         *,
         by: str | None = None,
-        snap_limit: float = 2000,
+        snap_limit: float = SNAP_LIMIT,
         **unknown: None,
     ) -> Self:
         """Read an `.osm.pbf` or `.osm` file, or a map that was saved.

@@ -17,6 +17,8 @@ DIRECTION_COLUMNS = [
     Column("type", ("type",), optional=True, ranked=True),
     Column("link id", ("linkid",), optional=True),
     Column("GMNS flag", ("dirflag",), optional=True),
+    Column("direction word", ("direction",), optional=True),
+    Column("reverse cost", ("reversecost",), optional=True),
 ]
 
 _FORWARD, _BOTH, _BACKWARD = 1, 0, -1
@@ -30,6 +32,12 @@ _ONE_WAY = (
 )
 _TWO_WAY = dict.fromkeys(_YES + _BLANK, _BOTH) | dict.fromkeys(_NO, _FORWARD)
 _GEPHI = {"directed": _FORWARD, "undirected": _BOTH, "mutual": _BOTH}
+_WORDS = (
+    dict.fromkeys(("oneway", "one-way", "one_way", "one way", "forward"), _FORWARD)
+    | dict.fromkeys(("twoway", "two-way", "two_way", "two way", "both"), _BOTH)
+    | {"bidirectional": _BOTH, "backward": _BACKWARD}
+    | _GEPHI
+)
 _GMNS = _ONE_WAY | dict.fromkeys(_BLANK, _FORWARD)  # Agencies leave the column empty.
 
 
@@ -37,13 +45,20 @@ def orient_by_rows(
     edges: EdgeList, columns: Sequence[list[Any]], where: Callable[[int], str]
 ) -> EdgeList:
     """Direct each edge by its `DIRECTION_COLUMNS`, unless the caller has done so."""
-    one_way, two_way, types, link_ids, flags = columns
+    one_way, two_way, types, link_ids, flags, words, reverse_costs = columns
     if edges.directed is not None:
         return edges
+    if reverse_costs:  # As pgRouting has. Ignoring it would open one-way streets.
+        raise InputError(
+            f"{where(0)}: reverse_cost is not read; give each direction its own row "
+            "and directed=True (--directed), or directed=False to ignore the column."
+        )
     if gmns := bool(link_ids and (one_way or flags)):
         ways = _ways(one_way or [""] * len(link_ids), _GMNS, where)
     elif one_way or two_way:
         ways = _ways(one_way or two_way, _ONE_WAY if one_way else _TWO_WAY, where)
+    elif any(str(word).lower() in _WORDS for word in words):
+        ways = _ways(words, _WORDS | dict.fromkeys(_BLANK, _BOTH), where)
     elif types and str(types[0]).lower() in _GEPHI:
         ways = _ways(types, _GEPHI, where)
     else:
