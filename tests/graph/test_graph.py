@@ -253,3 +253,17 @@ def test_a_reverse_cost_is_not_ignored_in_silence(tmp_path):
     with pytest.raises(es.InputError, match="reverse_cost is not read"):
         es.Graph.read(file)
     assert not es.Graph.read(file, directed=True).route("b", "a")
+
+
+def test_floats_among_huge_integers_round_no_total_down():
+    graph = es.Graph.from_edges([(0, 1, 2**53 + 1), (1, 2, 0.5), (2, 3, 1)])
+    assert graph.route(0, 3).cost == 2**53 + Fraction(5, 2)
+    graph.update([(1, 2, 0.25)])
+    assert graph.distances(0)[3] == 2**53 + Fraction(9, 4)
+
+
+def test_a_huge_round_integer_among_floats_leaves_the_graph_quick():
+    graph = es.Graph.from_edges([(0, 1, 10**18), (1, 2, 0.5)])
+    graph.prepare()
+    assert graph.prepared
+    assert graph.route(1, 2).cost == 0.5

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from fractions import Fraction
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -70,6 +71,11 @@ def fits_a_float(cost: Cost) -> bool:
     return bool(cost < EXACT_TOTAL and float(cost) == cost)
 
 
+def exactly(cost: Cost) -> Cost:
+    """Return a float as a fraction: adding it could round an exact total down."""
+    return Fraction(cost) if isinstance(cost, float) and cost < math.inf else cost
+
+
 def stored_costs(costs: Array) -> tuple[Array, bool]:
     """Return costs as floats if that loses nothing, and whether they are integers.
 
@@ -85,4 +91,6 @@ def stored_costs(costs: Array) -> tuple[Array, bool]:
         kinds, total = {int}, costs.sum(dtype="f8")
     if kinds <= {int, float} and total < EXACT_TOTAL:
         return costs.astype("f8"), float not in kinds
-    return costs.astype(object), False
+    if kinds == {int, float} and all(c < 1e300 and float(c) == c for c in finite):
+        return costs.astype("f8"), False
+    return np.array(list(map(exactly, costs.tolist())), object), False

@@ -14,7 +14,7 @@ from estrella.core.result import Result, Stats, count
 from estrella.core.table import FilePath
 from estrella.engine.api import solve
 from estrella.graph import archive, readers
-from estrella.graph.arrays import Array, fits_a_float
+from estrella.graph.arrays import Array, exactly, fits_a_float
 from estrella.graph.edgelist import EdgeList, simple_arcs
 from estrella.graph.edges import Edge, Node
 from estrella.graph.geometry import Locator
@@ -273,7 +273,9 @@ class Graph:
 
     def _storable(self, given: Cost) -> Cost:
         cost = checked_cost(given, "A new cost")
-        if not (self._network.exact or isinstance(cost, float) or fits_a_float(cost)):
+        if self._network.exact:
+            return exactly(cost)
+        if not (isinstance(cost, float) or fits_a_float(cost)):
             raise InputError(
                 f"This graph cannot hold the cost {cost} exactly; give it as a float."
             )
