@@ -11,7 +11,11 @@ from typing import Any
 
 import numpy as np
 
+from estrella.core.result import Result, Status, show
+from estrella.engine.budget import Budget
 from estrella.graph.arrays import Array, compiled
+from estrella.graph.path import Path
+from estrella.grid.terrain import Terrain
 
 _ROUNDING = 1e-13
 """A line as dear as the steps that it replaces may seem dearer by this share."""
@@ -160,3 +164,31 @@ def shorten(costs: Array, cells: Array) -> tuple[Array, float]:
     )
     size, cost = compiled(_pull, path)(path)
     return cells[path.corners[:size]], min(cost, spent.item(-1))
+
+
+def straightened(
+    terrain: Terrain,
+    result: Result,
+    start: int,
+    goals: list[int] | None,
+    barred: Array,
+    budget: Budget,
+) -> Result:
+    """Return a route pulled taut. Without `goals`, it was bound for where it ends."""
+    if result.status is Status.NO_SOLUTION:
+        return result
+    stats = result.stats
+    ends = map(terrain.cell, goals) if goals else result.path[-1:]
+    apart = min((math.dist(terrain.cell(start), end) for end in ends), default=0.0)
+    stats.lower_bound = result.lower_bound = bound = terrain.least * apart
+    if not result:
+        return result
+    costs = terrain.padded.copy() if len(barred) else terrain.padded
+    costs.flat[barred] = math.inf
+    points, cost = shorten(costs, np.asarray(result.path) + 1)
+    if cost > budget.max_cost:
+        reason = f"The straightened path costs {show(cost)}, more than max_cost."
+        return Result(Status.STOPPED, stats, reason, lower_bound=bound)
+    path: Any = Path(points - 1, np.asarray)
+    actions, bound = [None] * (len(points) - 1), min(bound, cost)
+    return Result(Status.SOLVED, stats, "", path, actions, cost, False, bound)

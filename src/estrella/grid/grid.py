@@ -8,14 +8,14 @@ import numpy as np
 
 from estrella.core.errors import InputError, brief, refuse_unknown
 from estrella.core.problem import MISSING, Heuristic, Problem
-from estrella.core.result import Result, Stats, Status, count, show
+from estrella.core.result import Result, Stats, count
 from estrella.core.table import FilePath
 from estrella.engine.api import solve
 from estrella.engine.budget import Budget, Limits, whole_number
 from estrella.graph import archive
 from estrella.graph.arrays import Array
-from estrella.graph.path import Path
-from estrella.grid import any_angle, files
+from estrella.grid import files
+from estrella.grid.any_angle import straightened
 from estrella.grid.finder import Finder
 from estrella.grid.index import Index
 from estrella.grid.problem import GridProblem
@@ -198,33 +198,8 @@ class Grid:
             with budget.within(max_cost=math.inf):  # A dearer path may shorten enough.
                 result = search(first, goals, budget, barred, cut_corners=False)
             ends = None if nearest else goals
-            return budget.finish(self._shorten(result, first, ends, barred, budget))
-
-    def _shorten(
-        self,
-        result: Result,
-        start: int,
-        goals: list[int] | None,
-        barred: Array,
-        budget: Budget,
-    ) -> Result:
-        if result.status is Status.NO_SOLUTION:
-            return result
-        terrain, stats = self._terrain, result.stats
-        ends = map(terrain.cell, goals) if goals else result.path[-1:]
-        apart = min((math.dist(terrain.cell(start), end) for end in ends), default=0.0)
-        stats.lower_bound = result.lower_bound = bound = terrain.least * apart
-        if not result:
-            return result
-        costs = terrain.padded.copy() if len(barred) else terrain.padded
-        costs.flat[barred] = math.inf
-        points, cost = any_angle.shorten(costs, np.asarray(result.path) + 1)
-        if cost > budget.max_cost:
-            reason = f"The straightened path costs {show(cost)}, more than max_cost."
-            return Result(Status.STOPPED, stats, reason, lower_bound=bound)
-        path: Any = Path(points - 1, np.asarray)
-        actions, bound = [None] * (len(points) - 1), min(bound, cost)
-        return Result(Status.SOLVED, stats, "", path, actions, cost, False, bound)
+            result = straightened(self._terrain, result, first, ends, barred, budget)
+            return budget.finish(result)
 
     def route_many(
         self, starts: Iterable[Cell], goals: Iterable[Cell], **options: Any

@@ -24,6 +24,8 @@ from estrella.grid.rays import SLANT, Rays, octile, sign, write_end, write_leg
 from estrella.grid.terrain import Cell, Terrain
 
 _BATCH = 256
+_MOST_LINKS = 375_000
+"""Indexing so many takes seconds. A very large map is allowed more."""
 _FEW_ENDS = 24
 _WIDEST_LABEL = 256
 _CORE = 1024
@@ -202,16 +204,22 @@ def build(terrain: Terrain, report: Callable[[int], None]) -> dict[str, Array] |
     marks = (rays.words[::2] & ~rays.words[1::2]).astype("<i8").view("u1")
     subgoals = np.flatnonzero(np.unpackbits(marks, None, terrain.flat.size, "little"))
     links, found, counts = _links_to(subgoals, rays, _BATCH), [], []
+    most, total = max(_MOST_LINKS, terrain.flat.size // 8), 0
     for cells in np.array_split(subgoals, len(subgoals) // _BATCH + 1):
         links.found.clear()
         arguments = links, cells, (totals := np.empty_like(cells))
         compiled(Links.add_all, *arguments)(*arguments)
         found.append(links.found.items[: len(links.found)].copy())
         counts.append(np.diff(totals, prepend=0))
+        total += len(links.found)
+        if total > most:
+            return None
     tails = np.repeat(np.arange(len(subgoals)), np.concatenate(counts))
     legs = np.concatenate(found)
     arcs, _ = compress(len(subgoals), tails, legs["f0"], legs["f1"])
-    arrays = _labels(arcs, report) or contract(arcs, report, _CORE)
+    # Labels are slow to fail, so near the limit they are not tried.
+    arrays = _labels(arcs, report) if total < 0.7 * most else None
+    arrays = arrays or contract(arcs, report, _CORE)
     return arrays and arrays | {
         "subgoals": subgoals,
         "corners": rays.words,
