@@ -44,7 +44,9 @@ def check(free, result, scenario):
     for axes in np.ndindex((2,) * free.ndim):
         assert free[tuple((cells[:-1] + steps * axes).T)].all()
     assert math.isclose(np.linalg.norm(steps, axis=1).sum(), result.cost)
-    assert math.isclose(result.cost, scenario.length, rel_tol=1e-5), scenario
+    length = scenario.length  # Some are published to only two decimals.
+    rounding = 0.005 if round(length, 2) == length else 0
+    assert abs(result.cost - length) <= rounding + 1e-5 * length, scenario
 
 
 @needs_data
