@@ -138,3 +138,9 @@ def test_degrees_are_held_latitude_first():
 def test_bad_coordinates(options, message):
     with pytest.raises(InputError, match=message):
         from_edges(EDGES, **options)
+
+
+def test_repeated_narrow_entries_add_up_without_wrapping():
+    costs = np.array([200, 100], np.uint8)
+    matrix = sparse.coo_array((costs, ([0, 0], [1, 1])), shape=(2, 2))
+    assert arcs(from_scipy(matrix)) == {(0, 1, 300)}

@@ -65,7 +65,10 @@ def from_scipy(
     size = matrix.shape[0]
     if matrix.shape != (size, size):
         raise InputError(f"The matrix must be square, not of shape {matrix.shape}.")
-    rows = matrix.tocsr(copy=True)
+    entries = matrix.tocoo(copy=True)
+    if entries.dtype.kind in "iu" and entries.dtype.itemsize < 8:
+        entries.data = entries.data.astype(np.int64)  # Repeats must not wrap.
+    rows = entries.tocsr()
     rows.sum_duplicates()
     if matrix.format in ("bsr", "dia"):  # Their zeros are padding.
         rows.eliminate_zeros()
