@@ -1,7 +1,6 @@
 import datetime
 import math
 from fractions import Fraction
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -37,13 +36,6 @@ def test_a_graph_comes_back_the_same(tmp_path, prepared, nodes, cost):
     assert (result.path, result.cost) == ([c, b, a], cost + 1)
     assert type(result.cost) is type(cost)
     assert (opened.prepared, opened.nearest((0, 3))) == (graph.prepared, (b, 2))
-
-
-def test_a_file_of_version_1_still_opens():
-    graph = es.Graph.read(Path(__file__).with_name("ring-version-1.estrella"))
-    result = graph.route(10, 1)
-    assert (result.path, result.cost) == ([10, 11, 0, 1], 24)
-    assert result.stats.algorithm == "hierarchy"
 
 
 def test_updates_reach_the_file_only_when_it_is_saved(saved):

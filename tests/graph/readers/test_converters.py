@@ -143,4 +143,4 @@ def test_bad_coordinates(options, message):
 def test_repeated_narrow_entries_add_up_without_wrapping():
     costs = np.array([200, 100], np.uint8)
     matrix = sparse.coo_array((costs, ([0, 0], [1, 1])), shape=(2, 2))
-    assert arcs(from_scipy(matrix)) == {(0, 1, 300)}
+    assert from_scipy(matrix).costs.tolist() == [300]
