@@ -183,12 +183,24 @@ def straightened(
     stats.lower_bound = result.lower_bound = bound = terrain.least * apart
     if not result:
         return result
-    costs = terrain.padded.copy() if len(barred) else terrain.padded
-    costs.flat[barred] = math.inf
-    points, cost = shorten(costs, np.asarray(result.path) + 1)
+    cells = np.asarray(result.path)
+    costs, corner = _costs_around(terrain, cells, barred)
+    points, cost = shorten(costs, cells - corner)
     if cost > budget.max_cost:
         reason = f"The straightened path costs {show(cost)}, more than max_cost."
         return Result(Status.STOPPED, stats, reason, lower_bound=bound)
-    path: Any = Path(points - 1, np.asarray)
+    path: Any = Path(points + corner, np.asarray)
     actions, bound = [None] * (len(points) - 1), min(bound, cost)
     return Result(Status.SOLVED, stats, "", path, actions, cost, False, bound)
+
+
+def _costs_around(terrain: Terrain, cells: Array, barred: Array) -> tuple[Array, Array]:
+    """Return costs for all lines between `cells`, and the cell at their origin."""
+    if not len(barred):
+        return terrain.padded, -1
+    low, high = cells.min(0), cells.max(0) + 1
+    costs = terrain.padded[terrain.inner][tuple(map(slice, low, high))].copy()
+    walls = np.column_stack(np.unravel_index(barred, terrain.padded.shape)) - 1
+    walls = walls[((low <= walls) & (walls < high)).all(1)] - low
+    costs[tuple(walls.T)] = math.inf
+    return costs, low

@@ -240,7 +240,7 @@ class Finder:
                 octile = self._can_jump() and space_for(self.terrain) is Jumps
                 arrays = subgoals.build(self.terrain, report) if octile else None
                 arrays = arrays or landmarks(self.terrain, self.regions, report)
-                self.index, self._idle = Index(arrays), []
+                self.index, self._idle = Index(arrays), []  # They hold the old index.
 
     def update(self, costs: dict[int, float]) -> None:
         changes = self.terrain.assign(costs)

@@ -16,6 +16,7 @@ from estrella.graph import archive
 from estrella.graph.arrays import Array
 from estrella.grid import files
 from estrella.grid.any_angle import straightened
+from estrella.grid.descent import descend
 from estrella.grid.finder import Finder
 from estrella.grid.index import Index
 from estrella.grid.problem import GridProblem
@@ -195,7 +196,8 @@ class Grid:
         with Budget(options) as budget:  # type: ignore[arg-type]
             if not straighten:
                 return budget.finish(search(first, goals, budget, barred))
-            with budget.within(max_cost=math.inf):  # A dearer path may shorten enough.
+            # A dearer path may shorten enough, but the limit decides what is nearest.
+            with budget.within(max_cost=None if nearest else math.inf):
                 result = search(first, goals, budget, barred, cut_corners=False)
             ends = None if nearest else goals
             result = straightened(self._terrain, result, first, ends, barred, budget)
@@ -267,13 +269,7 @@ class Grid:
         if not isinstance(field, np.ndarray) or field.shape != self.shape:
             raise InputError(f"The field must be an array of shape {self.shape}.")
         problem = self.problem(start)
-        cell = problem.start
-        while True:
-            steps = problem.successors(cell)
-            down = [(c + field[to], to) for to, c in steps if field[to] < field[cell]]
-            if not down:
-                return
-            yield (cell := min(down)[1])
+        return descend(field, problem.start, problem.successors)
 
     @property
     def prepared(self) -> bool:

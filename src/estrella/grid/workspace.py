@@ -42,25 +42,28 @@ class Workspace:
         """A path is written so that it ends at the last row."""
         self.kept: dict[object, Any] = {}
         """What each method sets up once."""
+        self._crossed: dict[str, Array] | None = None
 
     @cached_property
     def tree(self) -> Tree:
         return Tree.for_nodes(self.terrain.flat.size)
 
     def cross(self, arrays: dict[str, Array], start: int, goal: int) -> Found:
-        """Ask an index of subgoals. It must be the same one each time."""
-        run, crossing, unit = self.kept.get(Crossing) or self._crossing(arrays)
+        """Ask an index of subgoals."""
+        if arrays is not self._crossed:
+            self._cross_by(arrays)
+        run, crossing, unit = self.kept[Crossing]
         cost, length, expanded, generated, reached = run(crossing, start, goal)
         stats = Stats("subgoals", expanded, generated, 0, reached, 0.0, True, [])
         return cost * unit, self._path(length), stats
 
-    def _crossing(self, arrays: dict[str, Array]) -> Any:
+    def _cross_by(self, arrays: dict[str, Array]) -> None:
         from estrella.engine.jit import Pinned
 
         crossing = Pinned(Crossing.over(arrays, self.terrain.padded.shape, self._words))
         run = compiled(Crossing.run, crossing, 0, 0)
         self.kept[Crossing] = run, crossing, arrays["unit"].item()
-        return self.kept[Crossing]
+        self._crossed = arrays
 
     @property
     def _words(self) -> Array:

@@ -11,7 +11,8 @@ from estrella.core.primitives import ROUNDING, select, trailing_zeros
 
 RING = 1 << 12
 _NO_CELL = -1
-_LAST_BUCKET = 2.0**62
+_LAST_BUCKET = 1 << 62
+"""It takes every greater f too, so its entries stay in the heap, to leave in order."""
 _CELL = np.dtype((np.record, [("f", "f8"), ("g", "f8"), ("node", "i4"), ("to", "i4")]))
 
 
@@ -53,12 +54,12 @@ class Buckets:
         return self.current / self.rate * (1 - ROUNDING)
 
     def bucket(self, f: float) -> int:
-        return int(min(f * self.rate, _LAST_BUCKET))
+        return int(min(f * self.rate, float(_LAST_BUCKET)))
 
     def push(self, f: float, g: float, node: int, in_front: bool) -> None:
         self.size += 1
         bucket = max(self.bucket(f), self.current)
-        if bucket < self.current + RING:
+        if bucket < min(self.current + RING, _LAST_BUCKET):
             self.link(bucket & RING - 1, (f, g, node), in_front)
         else:
             self.distant.push((f, g, node))
@@ -116,6 +117,8 @@ class Buckets:
         while len(distant) and self.bucket(distant.top()[0]) < self.current + RING:
             self.link(self.bucket(distant.top()[0]) & RING - 1, distant.top(), False)
             distant.delete(0)
+            if self.current == _LAST_BUCKET:
+                return
 
     def clear(self) -> None:
         for word in range(RING // 64):
