@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
+import estrella as es
+
 FILES = {
     "a.map": "type octile\nheight 2\nwidth 4\nmap\n.@..\n....\n",
     "a.scen": "version 1\n0 a.map 4 2 0 0 2 0 4\n",
@@ -78,8 +80,16 @@ def test_pictures(estrella, line, start, wall):
         ("a.map 0,0 1,1 --any-angle --optimal", "--any-angle"),
         ("a.yaml -2.4,-0.4 -1.4,-0.4 --radius 0.5", "inflated zone"),
         ("a.yaml --file a.scen", "in metres"),
+        ("a.pgm --file a.scen", "for another map"),
+        ("a.3dmap --file a.scen", "for another map"),
     ],
 )
 def test_bad_input(estrella, line, message):
     run = estrella(f"grid {line}", FILES)
     assert (run.status, message in run.err) == (2, True)
+
+
+def test_a_damaged_saved_map_is_called_so(estrella, tmp_path):
+    es.RobotMap([[0, 0]], 1).save(path := tmp_path / "saved")
+    path.write_bytes(path.read_bytes()[:-9])
+    assert "damaged" in estrella("grid saved 0,0 1,0 --snap").err

@@ -122,3 +122,10 @@ def test_a_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "PIL.Image", None)
     with pytest.raises(es.InputError, match=r'pip install "\.\[grids\]"'):
         read_arrays("a.png")
+
+
+def test_an_npy_header_that_is_not_closed(saved):
+    path = saved("a.npy", np.ones((2, 2)))
+    path.write_bytes(path.read_bytes().replace(b"(2, 2)", b"(2, 2 "))
+    with pytest.raises(es.InputError, match="damaged"):
+        read_arrays(path)

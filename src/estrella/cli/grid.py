@@ -147,7 +147,7 @@ class _Router:
         if self.in_metres:
             raise InputError(f"{path} names cells, but a ROS map is in metres.")
         lines = []
-        for start, goal, length, line in read_scenarios(path):
+        for start, goal, length, line in read_scenarios(path, self.world.shape):
             lines.append((line, f"{start} {goal}"))
             self.published[lines[-1][1]] = length
         return lines
@@ -192,6 +192,9 @@ def _written(place: tuple[float, ...]) -> str:
 def _is_for_robots(path: str) -> bool:
     from estrella.graph import archive
 
+    if not archive.is_archive(path):
+        return suffix(path) in (".yaml", ".yml")
     with suppress(InputError):
-        return suffix(path) in (".yaml", ".yml") or bool(archive.read(path, "RobotMap"))
+        return bool(archive.read(path, "RobotMap"))
+    archive.read(path, "Grid")  # A damaged file is refused before its options are.
     return False

@@ -6,6 +6,7 @@ import math
 import re
 import warnings
 from collections.abc import Sequence
+from tokenize import TokenError
 from typing import NamedTuple
 
 import numpy as np
@@ -72,9 +73,15 @@ def read_arrays(path: FilePath) -> dict[str, Array]:
     )
 
 
-def read_scenarios(path: FilePath) -> list[Scenario]:
-    """Read a Moving AI `.scen` or `.3dscen` file. Cells are as `Grid` indexes them."""
+def read_scenarios(path: FilePath, shape: Sequence[int] = ()) -> list[Scenario]:
+    """Read a Moving AI `.scen` or `.3dscen` file. Cells are as `Grid` indexes them.
+
+    With the `shape` of a map, a file that cannot be for that map is refused.
+    """
     solid = suffix(path) == ".3dscen"
+    misfit = InputError(f"{path} is for another map than this, of shape {shape}.")
+    if shape and len(shape) != 2 + solid:
+        raise misfit
     rows = [(n, words) for n, line in _lines(_text(path)) if (words := line.split())]
     if rows and rows[0][1][0] == "version":
         del rows[: 1 + solid]  # In three dimensions the map's name comes next.
@@ -86,7 +93,7 @@ def read_scenarios(path: FilePath) -> list[Scenario]:
                 length = float(words[-2])
                 scenarios.append(Scenario((x, y, z), (to_x, to_y, to_z), length, line))
             else:
-                _, _, x, y, to_x, to_y = map(int, words[2:-1][-6:])
+                width, height, x, y, to_x, to_y = map(int, words[2:-1][-6:])
                 scenarios.append(Scenario((y, x), (to_y, to_x), float(words[-1]), line))
         except ValueError:
             form = "x y z x y z length ratio"
@@ -94,6 +101,8 @@ def read_scenarios(path: FilePath) -> list[Scenario]:
             raise InputError(
                 f"{path}, line {line}: expected '{form}', not {brief(' '.join(words))}."
             ) from None
+        if shape and not solid and tuple(shape) != (height, width):
+            raise misfit
     if not scenarios:
         raise InputError(f"{path} has no scenarios.")
     return scenarios
@@ -207,7 +216,7 @@ def _read_npy(path: FilePath) -> Array:
             return npy.read_array(file, allow_pickle=False)
         except InputError:
             raise
-        except ValueError:
+        except (ValueError, SyntaxError, TokenError):  # The header is Python text.
             raise InputError(f"{path} is not a .npy file, or is damaged.") from None
 
 

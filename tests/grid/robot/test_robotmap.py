@@ -186,3 +186,25 @@ def test_the_compiled_engine_gives_points():
     result = es.astar(problem)
     assert result.stats.compiled
     assert result.path == [(0.25, 0.25), (0.75, 0.75), (1.25, 1.25)]
+
+
+def test_an_end_near_an_avoided_point_is_explained_in_metres():
+    floor = es.RobotMap(np.zeros((9, 9)), 1, radius=1)
+    posing = {"start": (0, 4), "goal": (8, 4), "avoid": [(7, 4)]}
+    for result in floor.route(**posing), es.astar(floor.problem(**posing)):
+        assert result.reason == "The goal is within the radius of a point in avoid=."
+    with pytest.raises(es.InputError, match="start is within the radius"):
+        floor.problem((0, 4), (8, 4), avoid=[(1, 4)])
+
+
+@pytest.mark.parametrize("cell", [(0, -1), (2, 0), (0.5, 1), 3])
+def test_only_the_cells_of_the_map_have_centres(cell):
+    with pytest.raises(es.InputError, match="within the shape"):
+        es.RobotMap(np.zeros((2, 3)), 1).centre(cell)
+
+
+def test_true_is_not_taken_for_plain_floor():
+    with pytest.raises(es.InputError, match="not True"):
+        es.RobotMap([[0, 100]], 1).update([((1.5, 0.5), True)])
+    with pytest.raises(es.InputError, match=r"100 \* mask"):
+        es.RobotMap([[False, True]], 1)

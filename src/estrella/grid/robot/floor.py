@@ -28,8 +28,8 @@ class Floor:
             self.rates[cell] = rate
         self.grid.update(list(self.body.changes(self.rates, [*rates], self.grid.costs)))
 
-    def closed_by(self, obstacles: list[Cell]) -> list[Cell]:
-        """Return the cells that new obstacles would close."""
+    def closed_by(self, obstacles: list[Cell], start: Cell) -> list[Cell]:
+        """Return the cells that new obstacles would close, which `start` is not."""
         closed: set[Cell] = set()
         for cell in obstacles:
             around, corner = window([cell], self.body.reach)
@@ -37,6 +37,8 @@ class Floor:
             rates[tuple(cell - corner)] = math.inf
             cells = np.argwhere(self.body.costs(rates) == math.inf) + corner
             closed.update(map(tuple, cells.tolist()))
+        if start in closed:
+            raise InputError("The start is within the radius of a point in avoid=.")
         return sorted(closed)
 
     def place(self, point: Any, what: str, snap: bool) -> Cell:
@@ -60,11 +62,15 @@ class Floor:
         best = np.unravel_index(walks.argmin(), walks.shape)
         return tuple((best + corner).tolist()) if walks[best] < math.inf else None
 
-    def why_no_route(self, start: Cell, goals: list[Cell], snap: bool) -> str:
+    def why_no_route(
+        self, start: Cell, goals: list[Cell], snap: bool, closed: list[Cell] | None
+    ) -> str:
         if self.grid.costs[start] == math.inf:  # An update came after the question.
             return self.why_blocked(start, "start", False)
         if goals and all(self.grid.costs[goal] == math.inf for goal in goals):
             return self.why_blocked(goals[0], "goal", snap)
+        if goals and set(goals) <= set(closed or ()):
+            return "The goal is within the radius of a point in avoid=."
         radius = self.body.radius
         return f"No way to the goal is open to a robot of radius {radius:g} m."
 
@@ -85,7 +91,9 @@ class Floor:
 
 def checked_occupancy(values: Any) -> Array:
     """Return a read-only copy of an OccupancyGrid's data, or say what is wrong."""
-    occupancy = checked_array(values, "occupancy, shaped (height, width),", "iuf")
+    occupancy = checked_array(values, "occupancy, shaped (height, width),", "biuf")
+    if occupancy.dtype == bool:
+        raise InputError("occupancy is in percent; for a mask, give 100 * mask.")
     if occupancy.ndim != 2:
         raise InputError(f"occupancy must be (height, width), not {occupancy.shape}.")
     if occupancy.dtype == np.uint8:  # The message's bytes, in which -1 is 255.

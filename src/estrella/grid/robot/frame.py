@@ -38,6 +38,14 @@ class Frame:
             f"{written(near)} and {written(far)}."
         )
 
+    def checked(self, cell: Any) -> Cell:
+        """Return a cell of the map, or say what is wrong with it."""
+        rule = f"A cell must be (row, column) within the shape {self.shape}"
+        place = _numbers(cell, 2, rule)
+        if any(i % 1 or not 0 <= i < n for i, n in zip(place, self.shape, strict=True)):
+            raise InputError(f"{rule}, not {brief(cell)}.")
+        return tuple(map(int, place))
+
     def centre(self, cell: Cell) -> Point:
         return self._place(cell[0] + 0.5, cell[1] + 0.5)
 
@@ -57,7 +65,7 @@ def written(point: Point) -> str:
 
 def measure(value: Any, what: str, least: float = 0, most: float = _FARTHEST) -> float:
     """Return `value` as a float within bounds, or say what is wrong."""
-    if not least <= as_number(value) <= most:
+    if isinstance(value, bool | np.bool_) or not least <= as_number(value) <= most:
         span = f"from {least:g} to {most:g}"
         raise InputError(f"{what} must be a number {span}, not {brief(value)}.")
     return float(value)

@@ -149,7 +149,7 @@ class RobotMap:
 
     def centre(self, cell: Cell) -> Point:
         """Return the (x, y) of a cell's centre."""
-        return self._frame.centre((int(cell[0]), int(cell[1])))
+        return self._frame.centre(self._frame.checked(cell))
 
     def problem(
         self,
@@ -172,8 +172,9 @@ class RobotMap:
         refuse_unknown(unknown, _POSING)
         first = self._floor.place(start, "start", flag(snap, "snap"))
         ends = self._ends(goal, goals, "goal", snap)
-        cells: Any = self.grid.problem(first, goals=ends, avoid=self._closed_by(avoid))
-        explain = partial(self._floor.why_no_route, first, ends or [], snap)
+        closed = self._closed_by(avoid, first)
+        cells: Any = self.grid.problem(first, goals=ends, avoid=closed)
+        explain = partial(self._floor.why_no_route, first, ends or [], snap, closed)
         return RobotProblem(cells, self._frame, explain, heuristic, admissible)
 
     def route(self, start: Point, goal: Point = MISSING, **options: Any) -> Result:
@@ -195,15 +196,13 @@ class RobotMap:
         ends = self._ends(goal, options.get("goals"), "goal", snap)
         if ends is None:
             raise InputError("route needs a goal, or some goals=.")
-        if "avoid" in options:
-            options["avoid"] = self._closed_by(options["avoid"])
-            if first in (options["avoid"] or ()):
-                raise InputError("The start is within the radius of a point in avoid=.")
+        if closed := self._closed_by(options.pop("avoid", None), first):
+            options["avoid"] = closed
         if goal is MISSING:
             options["goals"] = ends
         result = self.grid.route(first, goal if goal is MISSING else ends[0], **options)
         if result.status is Status.NO_SOLUTION and result.lower_bound == math.inf:
-            result.reason = self._floor.why_no_route(first, ends, snap)
+            result.reason = self._floor.why_no_route(first, ends, snap, closed)
         return in_metres(result, self._frame)
 
     def route_many(
@@ -294,7 +293,7 @@ class RobotMap:
     def _places(self, points: Any, what: str, snap: bool) -> list[Cell]:
         return [self._floor.place(p, what, snap) for p in listed(points, f"{what}s")]
 
-    def _closed_by(self, avoid: Any) -> list[Cell] | None:
+    def _closed_by(self, avoid: Any, start: Cell) -> list[Cell] | None:
         if avoid is None:
             return None
-        return self._floor.closed_by([*map(self.cell, listed(avoid, "avoid"))])
+        return self._floor.closed_by([*map(self.cell, listed(avoid, "avoid"))], start)
