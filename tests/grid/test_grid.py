@@ -323,3 +323,9 @@ def test_making_a_grid_does_not_import_numba():
     code = "import sys, estrella; estrella.Grid(walls=[[0]], diagonal=True); "
     code += "sys.exit('numba' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_none_stands_for_an_option_left_out():
+    grid = es.Grid(walls=[[0, 0, 1]], diagonal=False)
+    result = grid.route((0, 0), (0, 2), nearest=True, heuristic=None, memory_limit=None)
+    assert result.path == [(0, 0), (0, 1)]

@@ -177,6 +177,9 @@ class Grid:
             return self._finder.route(number(start, "start"), number(goal, "goal"))
         nearest = flag(options.pop("nearest", False), "nearest")
         straighten = flag(options.pop("any_angle", False), "any_angle")
+        for key in "heuristic", "memory_limit":
+            if options.get(key) is None:
+                options.pop(key, None)
         posing = {key: options.pop(key) for key in _POSING & options.keys()}
         plain = options.keys() <= _LIMITS - {"memory_limit"}
         if not (plain and posing.keys() <= {"goals", "avoid"}):
