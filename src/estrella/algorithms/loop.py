@@ -33,6 +33,15 @@ BUSY = 4
 """It has run for long enough, though the budget is not spent."""
 
 
+def above(max_cost: Cost) -> float:
+    """Return a bound that even a rounded sum of `max_cost` is below.
+
+    A sum g + h may round to just above a solution that costs exactly `max_cost`.
+    """
+    bound: float = min(max_cost, _HUGE) * (1 + ROUNDING)
+    return math.nextafter(bound, math.inf)
+
+
 @dataclass(slots=True, eq=False, repr=False)
 class Loop:
     """A search that runs for a while and returns, with its whole state in its fields.
@@ -62,9 +71,7 @@ class Loop:
         self.zero, self.infinity = storage.zero, storage.infinity
         self.starts = storage.buffer(storage.step, [(s, self.zero) for s in starts])
         self.max_cost = storage.bound(max_cost)
-        # A sum g + h may round to just above a solution that costs exactly max_cost.
-        above = math.nextafter(min(max_cost, _HUGE) * (1 + ROUNDING), math.inf)
-        self.ceiling = storage.ceiling(above)
+        self.ceiling = storage.ceiling(above(max_cost))
         self.least_pruned = self.infinity
         self.goal = NO_NODE
         self.expanded = self.generated = self.reopened = self.peak_nodes = 0

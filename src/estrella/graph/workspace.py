@@ -10,8 +10,8 @@ import numpy as np
 from estrella.algorithms.containers.arcs import Arcs
 from estrella.algorithms.containers.labels import Labels
 from estrella.algorithms.dijkstra import Bidirectional, Sweep, cut_loops
+from estrella.algorithms.loop import above
 from estrella.algorithms.potentials import Potential
-from estrella.core.primitives import ROUNDING
 from estrella.core.result import Stats
 from estrella.engine.budget import Budget
 from estrella.graph.arrays import END, Array, Ends, compiled
@@ -53,7 +53,8 @@ class Workspace:
         search = Bidirectional(
             arcs, reverse, forward, backward, potential, self.path, ends
         )
-        search.split, search.bound = split, above(budget.max_cost if budget else None)
+        search.split = split
+        search.bound = above(budget.max_cost) if budget else math.inf
         run = compiled(Bidirectional.run, search, 0)
 
         def stats() -> Stats:
@@ -90,10 +91,3 @@ class Workspace:
     def _cutter(self) -> tuple[Callable[..., int], Array]:
         places = np.zeros(self.size, "i4")
         return compiled(cut_loops, self.path, 0, places), places
-
-
-def above(max_cost: Any) -> float:
-    """Return a bound that even a rounded sum of `max_cost` is below."""
-    if max_cost is None or max_cost > 1e300:
-        return math.inf
-    return math.nextafter(max_cost * (1 + ROUNDING), math.inf)

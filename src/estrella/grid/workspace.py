@@ -12,11 +12,12 @@ import numpy as np
 
 from estrella.algorithms.containers.buckets import Buckets
 from estrella.algorithms.dense import BARRED, MOST_CHILDREN, Dense, Tree
+from estrella.algorithms.loop import above
 from estrella.core.errors import LimitError
 from estrella.core.result import Stats
 from estrella.engine.budget import Budget
 from estrella.graph.arrays import Array, compiled
-from estrella.graph.workspace import Found, above
+from estrella.graph.workspace import Found
 from estrella.grid.jumps import Jumps, dash, space_for
 from estrella.grid.rays import Rays
 from estrella.grid.steps import Box, Landmarks, Steps
