@@ -1,0 +1,1 @@
+"""Traces as tables, trees and pages; pictures; and the checker of heuristics."""
