@@ -6,6 +6,14 @@ from typing import Any
 
 from estrella.algorithms.containers.storage import Frontier, Storage
 from estrella.algorithms.loop import EXHAUSTED, FOUND, FULL, NO_NODE, PAUSED, Loop, Node
+from estrella.algorithms.recorder import (
+    EXPAND,
+    GENERATE,
+    IMPROVE,
+    PRUNE,
+    REOPEN,
+    REPEAT,
+)
 from estrella.algorithms.space import Space, UnsoundError
 from estrella.core.costs import Cost, State, Step
 
@@ -66,6 +74,7 @@ class BestFirst(Loop):
         by_f, numbers = g_weight == h_weight, (int, float)
         size, taken = len(arrivals), self.taken
         expanded, generated = self.expanded, self.generated
+        recording, gain = self.recorder.on, IMPROVE
 
         # The starts are the steps from no node. They are offered once, and not counted.
         node, g = NO_NODE, self.zero
@@ -82,17 +91,25 @@ class BestFirst(Loop):
                     raise UnsoundError
                 rival = reached.get(child, NO_NODE)
                 if rival >= 0:
-                    if g_of[rival] <= g_child:
+                    if g_of[rival] <= g_child or (
+                        closed[rival] and not self.reopens(rival, g_child)
+                    ):
+                        if recording:
+                            self.note_child(REPEAT, child, g_child, node, self.zero)
                         continue
-                    if closed[rival] and not self.reopens(rival, g_child):
-                        continue
+                    gain = REOPEN if closed[rival] else IMPROVE
                     closed[rival] = True
                 h = estimate(child)
                 f = g_child + h
                 if (
                     f < g_child or not f < ceiling or not isinstance(f, numbers)
                 ) and self.prunes(g_child, f):
+                    if recording:
+                        self.note_child(PRUNE, child, g_child, node, h)
                     continue
+                if recording:
+                    kind = GENERATE if rival < 0 else gain
+                    self.note_child(kind, child, g_child, node, h)
                 arrivals.append(step)
                 parents.append(node)
                 g_of.append(g_child)
@@ -123,6 +140,8 @@ class BestFirst(Loop):
             closed[node] = True
             taken += 1
             expanded += 1
+            if recording:
+                self.note(EXPAND, node, g)
             steps = expand(state)
 
     def reopens(self, node: int, g: Cost) -> bool:

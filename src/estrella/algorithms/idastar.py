@@ -12,6 +12,7 @@ from estrella.algorithms.loop import (
     Loop,
     Node,
 )
+from estrella.algorithms.recorder import EXPAND, GENERATE, PRUNE, REPEAT, THRESHOLD
 from estrella.algorithms.space import Space
 from estrella.core.costs import Cost, State
 from estrella.core.primitives import append_if, rounding, select
@@ -88,6 +89,8 @@ class IDAStar(Loop):
                 if self.expanded >= budget:
                     return PAUSED
                 self.expanded += 1
+                if self.recorder.on:
+                    self.note(EXPAND, node, g)
                 for step in space.expand(state):
                     self.generated += 1
                     self.children.append((step[0], g + step[1], node, step))
@@ -102,7 +105,7 @@ class IDAStar(Loop):
 
     def admit_children(self) -> None:
         """Stack the children that are within the bound, the first of them on top."""
-        children, bound = self.children, self.bound
+        children, bound, recording = self.children, self.bound, self.recorder.on
         while len(children):
             state, g, parent, step = children.pop()
             if state not in self.on_path:
@@ -111,6 +114,11 @@ class IDAStar(Loop):
                 append_if(self.stack, (state, g, parent, step), f <= bound)
                 beyond = select(f <= bound, self.infinity, f)
                 self.next_bound = min(self.next_bound, beyond)
+                if recording:
+                    kind = GENERATE if f <= bound else PRUNE
+                    self.note_child(kind, state, g, parent, h)
+            elif recording:
+                self.note_child(REPEAT, state, g, parent, self.zero)
 
     def backtrack(self, parent: int) -> None:
         """Cut the path back to `parent`."""
@@ -149,6 +157,8 @@ class IDAStar(Loop):
             self.least_pruned = min(self.least_pruned, threshold)
             return False
         self.thresholds.append(threshold)
+        if self.recorder.on:
+            self.note_child(THRESHOLD, self.starts[0][0], self.zero, NO_NODE, threshold)
         # Values of f that differ only by rounding share one iteration.
         self.bound, self.next_bound = threshold + rounding(threshold), self.infinity
         self.backtrack(NO_NODE)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from estrella.algorithms.containers.storage import Storage
+from estrella.algorithms.recorder import NoRecorder
 from estrella.algorithms.space import Space
 from estrella.core.costs import Cost, State, Step
 from estrella.core.primitives import ROUNDING, rounding
@@ -63,6 +64,8 @@ class Loop:
     generated: int
     reopened: int
     peak_nodes: int
+    recorder: NoRecorder
+    """For a trace, another takes its place before the first run."""
 
     def __init__(
         self, space: Space, storage: Storage, starts: list[State], max_cost: Cost
@@ -75,6 +78,7 @@ class Loop:
         self.least_pruned = self.infinity
         self.goal = NO_NODE
         self.expanded = self.generated = self.reopened = self.peak_nodes = 0
+        self.recorder = NoRecorder()
 
     def run(self, budget: int, room: int) -> int:
         """Search until `expanded` reaches `budget` or it holds `room` nodes; say which.
@@ -85,6 +89,17 @@ class Loop:
 
     def node(self, number: int) -> Node:
         raise NotImplementedError
+
+    def note(self, kind: int, number: int, f: Cost) -> None:
+        """Record what happens to a node."""
+        state, g, parent, _ = self.node(number)
+        self.recorder.record((kind, state, g, parent, number, self.zero, f))
+
+    def note_child(
+        self, kind: int, state: State, g: Cost, parent: int, h: Cost
+    ) -> None:
+        """Record what becomes of a successor that has no number."""
+        self.recorder.record((kind, state, g, parent, NO_NODE, h, g + h))
 
     def most_held(self) -> int:
         """Return the most nodes that were held at once."""

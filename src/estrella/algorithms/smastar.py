@@ -16,6 +16,17 @@ from estrella.algorithms.loop import (
     Loop,
     Node,
 )
+from estrella.algorithms.recorder import (
+    BACK_UP,
+    DROP,
+    EXPAND,
+    GENERATE,
+    MOVE,
+    PRUNE,
+    REMEMBER,
+    REPEAT,
+    RESUME,
+)
 from estrella.algorithms.space import Space
 from estrella.core.costs import Cost, State, Step
 from estrella.core.primitives import out_of_line
@@ -128,6 +139,8 @@ class SMAStar(Loop):
                 self.drop_worst_leaf()
                 continue
             self.expanded += is_new
+            if self.recorder.on:
+                self.note(EXPAND if is_new else RESUME, node, f)
             self.generate_next(node, f)
             if self.depth_matters and self.depth_was_ignored:
                 self.start_over()
@@ -147,6 +160,8 @@ class SMAStar(Loop):
         if rank < len(children):
             self.generated += parent != ROOT
             self.consider(children[rank], parent, rank, f_parent)
+        if self.recorder.on:
+            self.note_memory(parent)
 
     def expand(self, node: int) -> None:
         """Put the steps from `node` in `children`, unless they are still there."""
@@ -162,9 +177,14 @@ class SMAStar(Loop):
         """Add the node that `step` leads to, unless it is needless."""
         state, g = step[0], self.nodes[parent][1] + step[1]
         if self.is_repeat(step, g, parent, rank):
+            if self.recorder.on:
+                self.note_child(REPEAT, state, g, parent, self.zero)
             return
-        f = max(f_parent, g + self.space.estimate(state))
+        h = self.space.estimate(state)
+        f = max(f_parent, g + h)
         if f >= self.ceiling:
+            if self.recorder.on:
+                self.note_child(PRUNE, state, g, parent, h)
             self.least_pruned = min(self.least_pruned, f)
             return
         at_depth_limit = self.records[parent].depth + 2 >= self.max_nodes
@@ -177,6 +197,8 @@ class SMAStar(Loop):
         node = self.add((state, g, parent, step), f, rank)
         self.records[node].twin = self.reached.get(state, NO_NODE)
         self.reached[state] = node
+        if self.recorder.on:
+            self.recorder.record((GENERATE, state, g, parent, node, h, f))
 
     def is_repeat(self, step: Step, g: Cost, parent: int, rank: int) -> bool:
         """Say whether a node in memory is as good; retire those that are worse."""
@@ -223,6 +245,8 @@ class SMAStar(Loop):
             self.records[twin].rank = rank
             self.count_child(parent, 1)
             self.count_child(old_parent, -1)
+            if self.recorder.on:
+                self.note(MOVE, twin, g)
         return bool(new != old)
 
     def add(self, entry: Node, f: Cost, rank: int) -> int:
@@ -257,6 +281,9 @@ class SMAStar(Loop):
             above, memory = self.records[parent], (record.f, record.rank)
             above.forgotten = self.forgotten.insert(above.forgotten, memory)
         self.count_child(parent, -1)
+        if self.recorder.on:
+            self.note(DROP, node, record.f)
+            self.note_memory(parent)
 
     def unchain(self, node: int) -> None:
         state, after = self.nodes[node][0], self.records[node].twin
@@ -276,6 +303,15 @@ class SMAStar(Loop):
         self.forgotten.clear(record.forgotten)
         record.unborn, record.forgotten = ALL_BORN, END
         self.update(node)
+        if self.recorder.on:
+            self.note_memory(node)
+
+    def note_memory(self, node: int) -> None:
+        record, least = self.records[node], self.infinity
+        if record.forgotten != END:
+            least = self.forgotten.first(record.forgotten)[0]
+        all_born = record.unborn == ALL_BORN
+        self.note(BACK_UP if all_born else REMEMBER, node, least)
 
     def count_child(self, node: int, change: int) -> None:
         self.records[node].children += change

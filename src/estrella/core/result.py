@@ -32,6 +32,7 @@ class Stats:
         compiled: Whether the search ran as machine code.
         thresholds: IDA*'s bounds on f, the last included.
         lower_bound: No solution is cheaper than this, as far as is known.
+        best_cost: That of the best solution so far, while a better one is sought.
     """
 
     algorithm: str
@@ -43,6 +44,7 @@ class Stats:
     compiled: bool = False
     thresholds: list[Cost] = field(default_factory=list)
     lower_bound: Cost = 0
+    best_cost: Cost = math.inf
 
 
 @dataclass(slots=True)

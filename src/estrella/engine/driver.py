@@ -147,4 +147,5 @@ class Driver:
             compiled=self.run.encoding.compiled,
             thresholds=list(map(self.run.cost, thresholds)),
             lower_bound=max(earlier.lower_bound, self.lower_bound()),
+            best_cost=earlier.best_cost,
         )
