@@ -76,7 +76,7 @@ def test_pictures(estrella, line, start, wall):
         ("a.map 0,0 0.5,1", "whole numbers"),
         ("a.map 0,0 -1,0", "off the map"),
         ("a.map 0,0 1,1 --radius 1", "--radius does not apply"),
-        ("a.map 0,0 1,1 --output a.gif", "must end in .png"),
+        ("a.map 0,0 1,1 --output a.jpg", "must end in one of .png"),
         ("a.map 0,0 1,1 --any-angle --optimal", "--any-angle"),
         ("a.yaml -2.4,-0.4 -1.4,-0.4 --radius 0.5", "inflated zone"),
         ("a.yaml --file a.scen", "in metres"),

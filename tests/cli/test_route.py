@@ -99,7 +99,7 @@ def test_saved_maps_of_both_kinds(estrella):
         (f"{SOUTH} --output r.kml", "must end in one of"),
         ("route g.gr 1 3 --by time", "--by does not apply"),
         ("route g.gr 1 9", "no node"),
-        ("route roads.csv Arad Sibiu --output r.png", "give --coordinates"),
+        ("route roads.csv Arad Sibiu --output r.gpx", "give --coordinates"),
         ("route roads.csv Arad Sibiu --coordinates g.co", "no coordinates for 'Arad'"),
     ],
 )

@@ -12,7 +12,9 @@ import estrella as es
 from estrella.cli import places
 from estrella.cli.answers import Answer, check_source, questions, report, report_each
 from estrella.cli.options import Options, option, parse_cost
+from estrella.cli.output import Output, check_output
 from estrella.cli.route import given
+from estrella.core.display import draw
 from estrella.core.errors import InputError, brief
 from estrella.core.result import Result, show
 from estrella.core.table import suffix
@@ -64,14 +66,13 @@ def grid(
     prepare: Annotated[
         bool, _switch("--prepare", "Index the map first, for a long --file.")
     ] = False,
-    output: Annotated[str | None, option("FILE", "Draw the routes in a .png.")] = None,
+    output: Output = None,
 ) -> int:
     """Find the cheapest route across a grid, or a ROS map in metres."""
     check_source(start is not None, options, "a start and a goal,")
     if start is not None and goal is None:
         raise InputError(f"Give a goal after the start, {brief(start)}.")
-    if output is not None and not output.lower().endswith(".png"):
-        raise InputError("--output must end in .png.")
+    check_output(output)
     for_grids = given(cut_corners=cut_corners, unit_size=unit_size)
     for_robots = given(
         radius=radius, margin=margin, penalty=penalty, allow_unknown=allow_unknown
@@ -92,9 +93,7 @@ def grid(
         lines = router.queries(options.file)
         status = report_each(options.file, router.answer_line, options, lines)
     if output is not None:
-        from estrella.grid.picture import draw
-
-        draw(world, router.found, output)
+        draw(router.found, output, world)
     return status
 
 

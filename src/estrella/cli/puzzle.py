@@ -10,6 +10,7 @@ import estrella as es
 from estrella.cli.answers import Answer, check_source, report, report_each
 from estrella.cli.console import tell
 from estrella.cli.options import Options, option, parse_cost
+from estrella.cli.output import Output, check_board_output, draw_solution
 from estrella.core.errors import InputError, brief
 from estrella.core.sizes import parse_size
 from estrella.tiles.board import Shape, Tiles, draw, read_board, read_shape
@@ -40,9 +41,11 @@ def puzzle(
     table_limit: Annotated[
         str | None, option("SIZE", "Build no tables larger than this, such as 500MB.")
     ] = None,
+    output: Output = None,
 ) -> int:
     """Solve a sliding puzzle, such as "8 6 7 / 2 5 4 / 3 _ 1"."""
     check_source(bool(board), options, "a board")
+    check_board_output(output, options)
     move_costs = _read_costs(costs)
     given_shape = None if shape is None else read_shape(shape)
     # A bad option is reported once, on the least board, not on each line of a file.
@@ -69,7 +72,10 @@ def puzzle(
 
     if options.file is not None:
         return report_each(options.file, answer, options)
-    return report(answer(" ".join(board or ())), options)
+    answered = answer(" ".join(board or ()))
+    status = report(answered, options)
+    draw_solution(answered[0], output)
+    return status
 
 
 def _read_costs(text: str | None) -> Any:

@@ -13,6 +13,8 @@ from estrella.cli import kept, places
 from estrella.cli.answers import Answer, check_source, questions, report, report_each
 from estrella.cli.console import tell
 from estrella.cli.options import Options, option
+from estrella.cli.output import check_output
+from estrella.core.display import PICTURES, draw
 from estrella.core.errors import InputError, brief
 from estrella.core.result import Result
 from estrella.core.table import FilePath
@@ -79,15 +81,14 @@ def route(
         ),
     ] = None,
     output: Annotated[
-        str | None, option("FILE", "Write the routes as .geojson, .gpx or .png.")
+        str | None, option("FILE", "Write the routes as .geojson, .gpx, .png or .gif.")
     ] = None,
 ) -> int:
     """Find the cheapest route through a graph, or along the roads of a map."""
     check_source(start is not None, options, "a start and a goal,")
     if start is not None and goal is None:
         raise InputError(f"Give a goal after the start, {brief(start)}.")
-    if output is not None and not output.lower().endswith(EXPORTS):
-        raise InputError(f"--output must end in one of {', '.join(EXPORTS)}.")
+    check_output(output, EXPORTS)
     queries = [] if options.file is None else questions(options.file)
     if prepare is None:
         many = len(queries) >= LEAST_QUERIES_TO_PREPARE
@@ -110,7 +111,7 @@ def route(
         _refuse(for_roads | snapping, f"the graph {map}")
         files = _graph_files(map, coordinates)
         graph = kept.fetch(es.Graph.read, files, for_graphs, prepare)
-        router = _Graph(graph, estimates, output is not None)
+        router = _Graph(graph, estimates, output)
     found: list[Result] = []
 
     def answer(start: Any, goal: Any) -> Answer:
@@ -151,10 +152,11 @@ class _Roads:
 class _Graph:
     """Questions and answers on a graph."""
 
-    def __init__(self, graph: Any, estimates: str | None, to_export: bool) -> None:
+    def __init__(self, graph: Any, estimates: str | None, output: str | None) -> None:
         from estrella.graph.edges import read_estimates  # The package imports NumPy.
 
-        if to_export and not graph.geographic:
+        self.on_earth = output is not None and not output.lower().endswith(PICTURES)
+        if self.on_earth and not graph.geographic:
             raise InputError(
                 "--output needs latitudes and longitudes; give --coordinates, or "
                 "--geographic if the graph's x and y are those."
@@ -179,6 +181,9 @@ class _Graph:
     def export(self, results: list[Result], path: str) -> None:
         from estrella.roads.export import export
 
+        if not self.on_earth:
+            draw(results, path, self.graph)
+            return
         rows = dict(zip(self.graph.nodes, self.graph.coordinates.tolist(), strict=True))
         for node in (node for result in results for node in result.path):
             if math.isnan(rows[node][0]):

@@ -1,11 +1,14 @@
 """What a search returns."""
 
 import math
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields
 from enum import StrEnum
+from os import PathLike
 from typing import Any
 
 from estrella.core.costs import Cost, State
+from estrella.core.display import Displayed, draw
 
 
 class Status(StrEnum):
@@ -47,8 +50,16 @@ class Stats:
     best_cost: Cost = math.inf
 
 
-@dataclass(slots=True)
-class Result:
+class _Drawable(Displayed):
+    __slots__ = ("subject",)
+
+    subject: Any
+    """The problem or map whose `view` draws the path, if there is one. It is no field,
+    so that it is not compared, printed or pickled with the result."""
+
+
+@dataclass(slots=True, repr=False)
+class Result(_Drawable):
     """The outcome of a search. It is true when there is a path.
 
     Attributes:
@@ -81,6 +92,17 @@ class Result:
     def __str__(self) -> str:
         return f"{self.verdict()}\n{self.effort()}"
 
+    def __repr__(self) -> str:
+        shown = {f.name: abridged(getattr(self, f.name)) for f in fields(self)}
+        return f"{type(self).__name__}({', '.join(map('='.join, shown.items()))})"
+
+    def __getstate__(self) -> Any:
+        return None, {f.name: getattr(self, f.name) for f in fields(self)}
+
+    def draw(self, path: str | PathLike[str]) -> None:
+        """Draw the path on its board or map as a `.png`, or animate it as a `.gif`."""
+        draw([self], path)
+
     def verdict(self) -> str:
         """Say what was found and what is proved."""
         proviso = " if the heuristic is admissible" if self.assumes_admissible else ""
@@ -103,6 +125,18 @@ class Result:
             f"{stats.generated:,} generated, {stats.peak_nodes:,} held at most, "
             f"{stats.seconds:.3f} s."
         )
+
+
+def abridged(value: Any) -> str:
+    """Return a repr, with only the ends of a long list.
+
+    >>> abridged(list(range(100)))
+    '[0, 1, 2, ... 96 more ..., 99]'
+    """
+    if isinstance(value, str) or not isinstance(value, Sequence) or len(value) <= 40:
+        return repr(value)
+    first = ", ".join(repr(value[i]) for i in range(3))
+    return f"[{first}, ... {len(value) - 4:,} more ..., {value[-1]!r}]"
 
 
 def show(cost: Cost) -> str:

@@ -52,7 +52,9 @@ def solve(
     tables = None if table_limit is None else parse_size(table_limit, "table_limit")
     with Budget(limits) as budget:
         if isinstance(problem, Domain):
-            return budget.finish(problem.plan(budget, optimal, tables))
+            result = problem.plan(budget, optimal, tables)
+            result.subject = problem
+            return budget.finish(result)
         return budget.finish(general_plan(problem, budget, optimal))
 
 

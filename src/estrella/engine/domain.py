@@ -1,9 +1,11 @@
 """How a built-in kind of problem tells the engine what it knows."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 
+from estrella.core.costs import State
 from estrella.core.problem import Problem
 from estrella.core.result import Result
+from estrella.core.views import View
 from estrella.engine.budget import Budget
 from estrella.engine.encoding import Encoding, Purpose
 
@@ -37,6 +39,10 @@ class Domain(Problem):
     def finish(self, result: Result) -> Result:
         """Put the last touches to the result of any algorithm."""
         return result
+
+    def view(self, states: Sequence[State]) -> View:
+        """Say how these states are drawn."""
+        return None
 
     def plan(self, budget: Budget, optimal: bool, table_limit: int | None) -> Result:
         """Do what `solve` should, in one `Search` or several that share `budget`."""

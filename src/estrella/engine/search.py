@@ -7,6 +7,7 @@ from estrella.core.problem import Problem
 from estrella.core.result import Result
 from estrella.engine.attempt import Attempt, require_problem
 from estrella.engine.budget import Budget, Limits
+from estrella.engine.domain import Domain
 from estrella.engine.methods import METHODS, OPTIONS
 
 
@@ -36,6 +37,7 @@ class Search:
         refuse_unknown(options, [*own, *Limits.__annotations__])
         chosen = {option: options.pop(option) for option in own if option in options}
         self._limits: Any = options
+        self._problem = problem
         self._attempt = Attempt(problem, METHODS[name](problem, **chosen))
 
     def run(self, **limits: Unpack[Limits]) -> Result:
@@ -43,4 +45,7 @@ class Search:
         if "max_cost" in limits:  # It defines the problem, so it holds from now on.
             self._limits["max_cost"] = limits["max_cost"]
         with Budget(self._limits | limits) as budget:
-            return budget.finish(self._attempt.proceed(budget))
+            result = self._attempt.proceed(budget)
+            if isinstance(self._problem, Domain):
+                result.subject = self._problem
+            return budget.finish(result)

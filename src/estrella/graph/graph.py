@@ -1,6 +1,6 @@
 """A weighted graph, and the search problems that it poses."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from os import PathLike
 from typing import Any, Self
@@ -8,10 +8,12 @@ from typing import Any, Self
 import numpy as np
 
 from estrella.core.costs import Cost, checked_cost
+from estrella.core.display import Displayed
 from estrella.core.errors import InputError, brief, did_you_mean, refuse_unknown
 from estrella.core.problem import MISSING, Heuristic, Problem
 from estrella.core.result import Result, Stats, count
 from estrella.core.table import FilePath
+from estrella.core.views import View
 from estrella.engine.api import solve
 from estrella.graph import archive, readers
 from estrella.graph.arrays import Array, exactly, fits_a_float
@@ -21,11 +23,12 @@ from estrella.graph.geometry import Locator
 from estrella.graph.network import Network
 from estrella.graph.nodes import Distances, Nodes
 from estrella.graph.problem import NetworkProblem
+from estrella.graph.view import graph_view
 
 _KEYWORDS = "directed", "source", "target", "weight", "coordinates", "geographic"
 
 
-class Graph:
+class Graph(Displayed):
     """Nodes joined by edges with costs. Make one with `from_edges` or `read`.
 
     Attributes:
@@ -138,6 +141,10 @@ class Graph:
         ways = "one-way" if self.directed else "two-way"
         return f"<Graph: {count(len(self.nodes), 'node')}, {ways} edges>"
 
+    def view(self, nodes: Sequence[Node]) -> View:
+        """Say how to draw the part of the map around some nodes, or all of it."""
+        return graph_view(self, self._network.arcs, nodes)
+
     def problem(
         self,
         start: Node,
@@ -168,7 +175,7 @@ class Graph:
             self.check_estimates(heuristic)
         sources = [(self.nodes.number(start), 0)]
         return _GraphProblem(
-            self.nodes, self._network, sources, targets, heuristic, admissible
+            self, self._network, sources, targets, heuristic, admissible
         )
 
     def route(self, start: Node, goal: Node = MISSING, **options: Any) -> Result:
@@ -181,7 +188,9 @@ class Graph:
         network, nodes = self._network, self.nodes
         if network.compiled and not options and goal is not MISSING:
             sources, targets = [(nodes.number(start), 0)], [(nodes.number(goal), 0)]
-            return network.search(sources, targets, None, nodes.array.take)
+            result = network.search(sources, targets, None, nodes.array.take)
+            result.subject = self
+            return result
         posing = options.keys() & {"goals", "heuristic", "admissible"}
         problem = self.problem(start, goal, **{key: options.pop(key) for key in posing})
         return solve(problem, **options)
@@ -330,8 +339,8 @@ class Graph:
 class _GraphProblem(NetworkProblem):
     """Its states are the graph's own nodes."""
 
-    def __init__(self, nodes: Nodes, network: Network, *question: Any) -> None:
-        self._nodes = nodes
+    def __init__(self, graph: Graph, network: Network, *question: Any) -> None:
+        self._graph, self._nodes = graph, graph.nodes
         sources, targets, heuristic, admissible = question
         super().__init__(
             network, sources, targets, np.inf, heuristic, admissible, joined=False
@@ -345,6 +354,9 @@ class _GraphProblem(NetworkProblem):
 
     def states(self, numbers: Array) -> Array:
         return self._nodes.array.take(numbers)
+
+    def view(self, states: Sequence[Node]) -> View:
+        return self._graph.view(states)
 
 
 def _listed(items: Iterable[Any], what: str) -> Iterable[Any]:

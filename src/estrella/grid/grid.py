@@ -1,15 +1,17 @@
 """A grid of cells, and the routes across it."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, Self, Unpack
 
 import numpy as np
 
+from estrella.core.display import Displayed
 from estrella.core.errors import InputError, brief, refuse_unknown
 from estrella.core.problem import MISSING, Heuristic, Problem
 from estrella.core.result import Result, Stats, count
 from estrella.core.table import FilePath
+from estrella.core.views import Map
 from estrella.engine.api import solve
 from estrella.engine.budget import Budget, Limits, whole_number
 from estrella.graph import archive
@@ -27,6 +29,7 @@ from estrella.grid.terrain import (
     checked_costs,
     costs_of_walls,
 )
+from estrella.grid.view import grid_view
 from estrella.grid.workspace import NOWHERE
 
 _RULES = "diagonal", "cut_corners", "unit_size"
@@ -35,7 +38,7 @@ _LIMITS = set(Limits.__annotations__)
 _ROUTING = {"nearest", "any_angle", *_POSING, *_LIMITS, *(solve.__kwdefaults__ or ())}
 
 
-class Grid:
+class Grid(Displayed):
     """Cells in two or three dimensions, indexed as NumPy indexes them.
 
     Threads may search one grid at once, but not while one of them updates it.
@@ -135,6 +138,10 @@ class Grid:
         view.flags.writeable = False
         return view
 
+    def view(self, cells: Sequence[Cell]) -> Map:
+        """Say how to draw the part of the map around some cells, or all of it."""
+        return grid_view(self.costs, cells)
+
     def problem(
         self,
         start: Cell,
@@ -174,7 +181,13 @@ class Grid:
         """
         if not options and goal is not MISSING:
             number = self._terrain.number
-            return self._finder.route(number(start, "start"), number(goal, "goal"))
+            result = self._finder.route(number(start, "start"), number(goal, "goal"))
+        else:
+            result = self._route(start, goal, options)
+        result.subject = self
+        return result
+
+    def _route(self, start: Cell, goal: Cell, options: dict[str, Any]) -> Result:
         nearest = flag(options.pop("nearest", False), "nearest")
         straighten = flag(options.pop("any_angle", False), "any_angle")
         for key in "heuristic", "memory_limit":

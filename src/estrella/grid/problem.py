@@ -1,6 +1,6 @@
 """A route across a grid, as a problem for any algorithm."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from math import inf
 from typing import Any
@@ -12,6 +12,7 @@ from estrella.algorithms.space import Space
 from estrella.core.costs import Cost, State, Step
 from estrella.core.problem import Heuristic
 from estrella.core.result import Result
+from estrella.core.views import Map
 from estrella.engine.budget import Budget
 from estrella.engine.domain import Domain
 from estrella.engine.encoding import Encoding, Purpose, Route
@@ -21,6 +22,7 @@ from estrella.graph.path import Path
 from estrella.grid.finder import Finder
 from estrella.grid.steps import Box, is_among
 from estrella.grid.terrain import Cell, Terrain
+from estrella.grid.view import grid_view
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -97,6 +99,9 @@ class GridProblem(Domain):
 
     def version(self) -> int:
         return self._terrain.version
+
+    def view(self, states: Sequence[Cell]) -> Map:
+        return grid_view(self._terrain.given, states)
 
     def obstacle(self) -> str:
         return self._finder.obstacle(self._start, self._goals, self._barred)

@@ -2,9 +2,10 @@
 
 import os
 
+from estrella.core.display import PICTURES
 from estrella.core.table import FilePath
 
-EXPORTS = ".geojson", ".gpx", ".png"
+EXPORTS = ".geojson", ".gpx", *PICTURES
 """The suffixes of the files that routes can be written to."""
 
 

@@ -11,12 +11,14 @@ import numpy as np
 from estrella.core.errors import InputError, brief
 from estrella.core.problem import Heuristic
 from estrella.core.result import Result
+from estrella.core.views import Map
 from estrella.graph.arrays import Array
 from estrella.graph.network import Network
 from estrella.graph.path import Path
 from estrella.graph.problem import NetworkProblem
 from estrella.roads.layout import NO_ARC, Layout, Spot, ends
 from estrella.roads.links import runs
+from estrella.roads.view import road_view
 
 
 class Journey:
@@ -193,6 +195,9 @@ class RoadProblem(NetworkProblem):
         if not isinstance(state, Position):
             raise InputError(f"{brief(state)} is not a state that this problem gave.")
         return state.number
+
+    def view(self, states: Sequence[Position]) -> Map:
+        return road_view(self._layout.links, states)
 
     def finish(self, result: Result) -> Result:
         if isinstance(result, RoadResult):

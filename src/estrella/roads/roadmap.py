@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from numbers import Real
 from typing import Any, Self, TypeAlias
 from weakref import WeakSet
@@ -10,10 +10,12 @@ from weakref import WeakSet
 import numpy as np
 
 from estrella.core.costs import checked_cost
+from estrella.core.display import Displayed
 from estrella.core.errors import InputError, brief, choice, refuse_unknown
 from estrella.core.problem import Heuristic, Problem
 from estrella.core.result import Result, Stats, Status, count
 from estrella.core.table import FilePath
+from estrella.core.views import Map
 from estrella.engine.api import solve
 from estrella.graph.arrays import Array
 from estrella.roads.export import export
@@ -25,13 +27,14 @@ from estrella.roads.matrix import cost_matrix
 from estrella.roads.parts import Parts, open_parts, save_parts
 from estrella.roads.places import Snapper, rows_of
 from estrella.roads.profiles import PROFILES
+from estrella.roads.view import road_view
 
 Changes: TypeAlias = list[tuple[int, float]]
 
 SNAP_LIMIT = 2000
 
 
-class RoadMap:
+class RoadMap(Displayed):
     """The roads that one kind of traveller may use. Make one with `read`.
 
     A place is a (lat, lon), which is moved to the nearest point of a road.
@@ -85,6 +88,10 @@ class RoadMap:
     def __repr__(self) -> str:
         junctions = count(len(self._layout.links.junctions), "junction")
         return f"<RoadMap: {junctions}, {self.profile}, by {self.by}>"
+
+    def view(self, places: Sequence[Point]) -> Map:
+        """Say how to draw the part of the map around some places, or all of it."""
+        return road_view(self._layout.links, places)
 
     def problem(
         self,
@@ -237,8 +244,8 @@ class RoadMap:
         return undo
 
     def export(self, results: Result | Iterable[Result], path: FilePath) -> None:
-        """Write one route or several to a `.geojson`, `.gpx` or `.png` file."""
-        export(results, path, self._layout.links)
+        """Write one route or several to a `.geojson`, `.gpx`, `.png` or `.gif`."""
+        export(results, path, self)
 
     def _goals(self, goal: Any, goals: Any) -> list[Spot] | None:
         if goals is None:
@@ -257,7 +264,9 @@ class RoadMap:
                 found: Any = network.route(
                     ends(journey.departures), ends(journey.arrivals)
                 )
-                return journey.result(found, found.path.numbers if found else None)
+                route = journey.result(found, found.path.numbers if found else None)
+                route.subject = self
+                return route
         options = dict(options)
         guide = options.pop("heuristic", None), options.pop("admissible", True)
         result = solve(

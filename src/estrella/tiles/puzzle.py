@@ -4,14 +4,16 @@ import copy
 import functools
 import inspect
 import random
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Self
 
 from estrella.core.costs import Cost
+from estrella.core.display import Displayed
 from estrella.core.errors import InputError, choice, refuse_unknown
 from estrella.core.problem import Heuristic
 from estrella.core.result import Result
 from estrella.core.sizes import parse_size
+from estrella.core.views import Board
 from estrella.engine.budget import Budget
 from estrella.engine.domain import Domain
 from estrella.engine.encoding import Encoding, Purpose
@@ -23,12 +25,13 @@ from estrella.tiles.board import Shape, Tiles, draw, read_board, read_shape
 from estrella.tiles.encoding import HEURISTICS, TileEncoding, can_compile, estimate
 from estrella.tiles.fast import solve_quickly
 from estrella.tiles.rules import rules_for
+from estrella.tiles.view import board_view
 
 if TYPE_CHECKING:
     from estrella.tiles.patterns.ladder import Rung
 
 
-class SlidingPuzzle(Domain):
+class SlidingPuzzle(Domain, Displayed):
     """The 8-puzzle, the 15-puzzle, or a board of any other shape up to 900 cells.
 
     A state is a flat tuple of tiles, row by row, with 0 for the blank. An action is
@@ -165,6 +168,9 @@ class SlidingPuzzle(Domain):
     def __repr__(self) -> str:
         rows = (" ".join(row.split()) for row in str(self).splitlines())
         return f"<SlidingPuzzle {' / '.join(rows)}>"
+
+    def view(self, states: Sequence[Tiles]) -> Board:
+        return board_view(self.shape, self.goal)
 
     def _estimate(self, state: Tiles) -> Cost:
         if self.rung:

@@ -1,6 +1,6 @@
 """A grid's problem, with points for its cells."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -8,13 +8,16 @@ from estrella.algorithms.loop import Node
 from estrella.core.costs import State, Step
 from estrella.core.problem import Heuristic, no_goal
 from estrella.core.result import Result
+from estrella.core.views import Map
 from estrella.engine.budget import Budget
 from estrella.engine.domain import Domain
 from estrella.engine.encoding import Encoding, Purpose, Route
 from estrella.engine.interpreted import Interpreted
 from estrella.engine.plans import general_plan
 from estrella.graph.path import Path
+from estrella.grid.robot.floor import Floor
 from estrella.grid.robot.frame import Frame, Point
+from estrella.grid.view import floor_view
 
 
 class RobotProblem(Domain):
@@ -23,16 +26,17 @@ class RobotProblem(Domain):
     def __init__(
         self,
         cells: Domain,
-        frame: Frame,
+        floor: Floor,
         explain: Callable[[], str],
         heuristic: Heuristic | None = None,
         admissible: bool = True,
     ) -> None:
-        self._cells, self._frame, self._explain = cells, frame, explain
+        self._cells, self._explain = cells, explain
+        self._floor, self._frame = floor, floor.frame
         self.own_heuristic = heuristic is not None
         self.compiles_as = None if self.own_heuristic else cells.compiles_as
         super().__init__(
-            frame.centre(cells.start),
+            self._frame.centre(cells.start),
             self._steps,
             is_goal=no_goal if cells.is_goal is no_goal else self._is_goal,
             heuristic=self._estimate if heuristic is None else heuristic,
@@ -51,6 +55,9 @@ class RobotProblem(Domain):
 
     def version(self) -> int:
         return self._cells.version()
+
+    def view(self, states: Sequence[Point]) -> Map:
+        return floor_view(self._floor, states)
 
     def obstacle(self) -> str:
         return self._cells.obstacle() and self._explain()

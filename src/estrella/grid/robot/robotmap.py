@@ -1,16 +1,18 @@
 """An occupancy map, and a round robot's routes across it."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any, Self, Unpack
 
 import numpy as np
 
+from estrella.core.display import Displayed
 from estrella.core.errors import InputError, brief, refuse_unknown
 from estrella.core.problem import MISSING, Heuristic, Problem
 from estrella.core.result import Result, Stats, Status, count
 from estrella.core.table import FilePath, suffix
+from estrella.core.views import Map
 from estrella.engine.api import solve
 from estrella.engine.budget import Limits
 from estrella.graph import archive
@@ -22,12 +24,13 @@ from estrella.grid.robot.inflation import Inflation
 from estrella.grid.robot.problem import RobotProblem, in_metres
 from estrella.grid.robot.ros import OCCUPIED, UNKNOWN, read_ros
 from estrella.grid.terrain import Cell
+from estrella.grid.view import floor_view
 
 _SETTINGS = "radius", "margin", "penalty", "occupied", "allow_unknown", "diagonal"
 _POSING = {"goals", "avoid", "snap", "heuristic", "admissible"}
 
 
-class RobotMap:
+class RobotMap(Displayed):
     """A floor in metres. A path is of cells' centres, in the map's frame.
 
     Args:
@@ -151,6 +154,10 @@ class RobotMap:
         """Return the (x, y) of a cell's centre."""
         return self._frame.centre(self._frame.checked(cell))
 
+    def view(self, points: Sequence[Point]) -> Map:
+        """Say how to draw the part of the map around some points, or all of it."""
+        return floor_view(self._floor, points)
+
     def problem(
         self,
         start: Point,
@@ -175,7 +182,7 @@ class RobotMap:
         closed = self._closed_by(avoid, first)
         cells: Any = self.grid.problem(first, goals=ends, avoid=closed)
         explain = partial(self._floor.why_no_route, first, ends or [], snap, closed)
-        return RobotProblem(cells, self._frame, explain, heuristic, admissible)
+        return RobotProblem(cells, self._floor, explain, heuristic, admissible)
 
     def route(self, start: Point, goal: Point = MISSING, **options: Any) -> Result:
         """Find the cheapest route. Takes the keywords of `Grid.route`, and `snap`.
@@ -203,6 +210,7 @@ class RobotMap:
         result = self.grid.route(first, goal if goal is MISSING else ends[0], **options)
         if result.status is Status.NO_SOLUTION and result.lower_bound == math.inf:
             result.reason = self._floor.why_no_route(first, ends, snap, closed)
+        result.subject = self
         return in_metres(result, self._frame)
 
     def route_many(

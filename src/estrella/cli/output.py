@@ -1,0 +1,36 @@
+"""`--output`: solutions as pictures."""
+
+from collections.abc import Sequence
+from typing import Annotated, TypeAlias
+
+from estrella.cli.console import tell
+from estrella.cli.options import Options, option
+from estrella.core.display import PICTURES
+from estrella.core.errors import InputError
+from estrella.core.extras import extra
+from estrella.core.result import Result
+
+Output: TypeAlias = Annotated[
+    str | None, option("FILE", "Draw the solution in a .png, or animate it in a .gif.")
+]
+
+
+def check_output(path: str | None, suffixes: Sequence[str] = PICTURES) -> None:
+    """Refuse before a long search what could not be written after it."""
+    if path is not None and not path.lower().endswith(tuple(suffixes)):
+        raise InputError(f"--output must end in one of {', '.join(suffixes)}.")
+    if path is not None and path.lower().endswith(PICTURES):
+        extra("PIL", "pictures")
+
+
+def check_board_output(path: str | None, options: Options) -> None:
+    if path is not None and options.file is not None:
+        raise InputError("--output draws one solution, so it does not go with --file.")
+    check_output(path)
+
+
+def draw_solution(result: Result, path: str | None) -> None:
+    if path is not None and result:
+        result.draw(path)
+    elif path is not None:
+        tell(f"There is no solution, so {path} is not written.")
