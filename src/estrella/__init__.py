@@ -19,21 +19,24 @@ from estrella.engine.search import Search
 from estrella.tiles import SlidingPuzzle
 
 if TYPE_CHECKING:
+    from estrella.cube import Cube
     from estrella.graph import Graph
     from estrella.grid import Grid
     from estrella.grid.robot import RobotMap
     from estrella.roads.roadmap import RoadMap
 
-_MAPS = {
+_LAZY = {
+    "Cube": "cube",
     "Graph": "graph",
     "Grid": "grid",
     "RoadMap": "roads.roadmap",
     "RobotMap": "grid.robot",
 }
-"""These need NumPy, so their packages are imported when they are first used."""
+"""These are slow to import, so that waits until they are first used."""
 
 __all__ = [
     "CompileError",
+    "Cube",
     "Graph",
     "Grid",
     "HeuristicWarning",
@@ -58,9 +61,9 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _MAPS:
+    if name not in _LAZY:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(importlib.import_module(f"{__name__}.{_MAPS[name]}"), name)
+    return getattr(importlib.import_module(f"{__name__}.{_LAZY[name]}"), name)
 
 
 def __dir__() -> list[str]:

@@ -1,1 +1,5 @@
 """Rubik's cube."""
+
+from estrella.cube.cube import Cube
+
+__all__ = ["Cube"]

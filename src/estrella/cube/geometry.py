@@ -6,6 +6,7 @@ lies in the usual net. x points right, y up and z to the front.
 
 from collections.abc import Callable, Container
 from itertools import permutations, product
+from operator import itemgetter
 from typing import TypeAlias
 
 Point: TypeAlias = tuple[int, ...]
@@ -48,7 +49,7 @@ def facelet(piece: str) -> int:
 
 def then(first: Permutation, second: Permutation) -> Permutation:
     """Return the effect of one permutation followed by another."""
-    return tuple(map(first.__getitem__, second))
+    return itemgetter(*second)(first)  # type: ignore[no-any-return]
 
 
 def inverse(permutation: Permutation) -> Permutation:

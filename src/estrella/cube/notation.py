@@ -1,0 +1,127 @@
+"""Moves as cubers write them, read as one permutation of the facelets."""
+
+import re
+from functools import reduce
+
+from estrella.core.errors import InputError, brief
+from estrella.cube.geometry import (
+    FACES,
+    IDENTITY,
+    Permutation,
+    inverse,
+    quarter_turn,
+    then,
+)
+
+DEEPEST = 100
+MOST_DIGITS = 18
+
+_SLICES = {"M": "L", "E": "D", "S": "F"}
+_ROTATIONS = {"x": "R", "y": "U", "z": "F", "X": "R", "Y": "U", "Z": "F"}
+_CLOSING = {"(": ")", "[": "]"}
+_PRIMES = str.maketrans(dict.fromkeys("\u2018\u2019\u2032\u02b9\u02bc\u00b4`", "'"))
+_TOKEN = re.compile(
+    r"//.*|(?P<name>[URFDLB]w|\S)"
+    r"(?:(?<=[)\]])[*^\u00d7](?=\d))?(?P<suffix>(?<=[\w)\]])(?:'\d+|\d*'?))?"
+)
+
+
+def _power(permutation: Permutation, exponent: int) -> Permutation:
+    result = IDENTITY
+    for bit in f"{exponent:b}":
+        result = then(result, result)
+        result = then(result, permutation) if bit == "1" else result
+    return result
+
+
+def _moves() -> dict[str, Permutation]:
+    once = {face: quarter_turn(face) for face in FACES}
+    for face in FACES:
+        once[face + "w"] = once[face.lower()] = quarter_turn(face, (0, 1))
+    once |= {name: quarter_turn(face, (0,)) for name, face in _SLICES.items()}
+    once |= {name: quarter_turn(face, (-1, 0, 1)) for name, face in _ROTATIONS.items()}
+    twice = {name + "2": then(turn, turn) for name, turn in once.items()}
+    return once | twice | {name + "'": inverse(turn) for name, turn in once.items()}
+
+
+MOVES = _moves()
+_KNOWN = {3: MOVES, 2: {n: move for n, move in MOVES.items() if n[0] not in _SLICES}}
+
+
+def effect(text: str, size: int = 3, what: str = "scramble") -> Permutation:
+    """Return what a sequence of moves does to the 54 facelets.
+
+    >>> effect("[R, U]2 // twice") == effect("(RUR'U') R U R3 U'")
+    True
+    """
+    try:
+        return reduce(then, map(_KNOWN[size].__getitem__, text.split()), IDENTITY)
+    except KeyError:
+        return _Parser(text, size, what).sequence("", 0)[0]
+
+
+class _Parser:
+    """Recursive descent. A repeat is a power, so its count costs next to nothing."""
+
+    def __init__(self, text: str, size: int, what: str) -> None:
+        self.text, self.what, self.known = text, what, _KNOWN[size]
+        tokens = _TOKEN.finditer(text.translate(_PRIMES))
+        self.tokens = (token for token in tokens if token["name"])
+
+    def sequence(
+        self, ends: str, depth: int
+    ) -> tuple[Permutation, re.Match[str] | None]:
+        """Read up to one of `ends`, and return that token too, unless the text ends."""
+        whole = IDENTITY
+        for token in self.tokens:
+            name = token["name"]
+            if name in ends:
+                return whole, token
+            if name in _CLOSING:
+                whole = then(whole, self.group(token, depth + 1))
+            elif name in self.known:
+                whole = then(whole, self.repeated(self.known[name], token))
+            elif name in _SLICES:
+                raise self.error(token, "turns a middle layer, and a 2x2x2 has none")
+            elif name in _CLOSING.values():
+                raise self.error(token, "closes nothing")
+            elif name != ",":
+                raise self.error(token, "is not a move, such as R, U', F2, Rw, M or x")
+        return whole, None
+
+    def group(self, opening: re.Match[str], depth: int) -> Permutation:
+        if depth > DEEPEST:
+            raise self.error(opening, f"is nested more than {DEEPEST} deep, the limit")
+        square = opening["name"] == "["
+        inside, end = self.sequence(",:]" if square else ")", depth)
+        if square and end:
+            if end["name"] == "]":  # Some mean a group by it, and some a rotation.
+                raise self.error(opening, "must hold A, B or A: B; group with ( )")
+            first, is_commutator = inside, end["name"] == ","
+            second, end = self.sequence("]", depth)
+            inside = then(then(first, second), inverse(first))
+            inside = then(inside, inverse(second)) if is_commutator else inside
+        if end is None:
+            raise self.error(opening, "is never closed")
+        if re.match(r"[xX]\d", self.text[end.end("name") : end.end("name") + 2]):
+            raise self.error(
+                end,
+                "is followed by an x that may be a repeat or a rotation; "
+                "leave it out, or put a space before it",
+            )
+        return self.repeated(inside, end)
+
+    def repeated(self, permutation: Permutation, token: re.Match[str]) -> Permutation:
+        suffix = token["suffix"] or ""
+        digits = suffix.strip("'")
+        if len(digits) > MOST_DIGITS:
+            raise self.error(token, f"has a count of more than {MOST_DIGITS} digits")
+        permutation = _power(permutation, int(digits)) if digits else permutation
+        return inverse(permutation) if "'" in suffix else permutation
+
+    def error(self, token: re.Match[str], fault: str) -> InputError:
+        start, end = token.span()
+        return InputError(
+            f"{brief(self.text[start:end])}, at character {start + 1} "
+            f"of the {self.what}, {fault}."
+        )
