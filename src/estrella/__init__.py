@@ -20,6 +20,8 @@ from estrella.tiles import SlidingPuzzle
 
 if TYPE_CHECKING:
     from estrella.cube import Cube
+    from estrella.explain.checker import check_heuristic
+    from estrella.explain.comparison import compare
     from estrella.graph import Graph
     from estrella.grid import Grid
     from estrella.grid.robot import RobotMap
@@ -31,6 +33,8 @@ _LAZY = {
     "Grid": "grid",
     "RoadMap": "roads.roadmap",
     "RobotMap": "grid.robot",
+    "check_heuristic": "explain.checker",
+    "compare": "explain.comparison",
 }
 """These are slow to import, so that waits until they are first used."""
 
@@ -51,6 +55,8 @@ __all__ = [
     "Stats",
     "Status",
     "astar",
+    "check_heuristic",
+    "compare",
     "distances",
     "greedy",
     "idastar",

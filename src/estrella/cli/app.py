@@ -6,6 +6,8 @@ from collections.abc import Sequence
 import typer
 
 from estrella.cli import tables
+from estrella.cli.check import check
+from estrella.cli.compare import compare
 from estrella.cli.grid import grid
 from estrella.cli.options import with_options
 from estrella.cli.puzzle import puzzle
@@ -23,6 +25,8 @@ app = typer.Typer(
 )
 for command in (puzzle, route, grid, solve):
     app.command()(with_options(command))
+app.command()(check)
+app.command()(compare)
 app.add_typer(tables.app, name="tables")
 
 
