@@ -6,6 +6,7 @@ block. Each row gathers from its neighbours and is written by one thread alone.
 """
 
 import logging
+import math
 import os
 from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -102,7 +103,12 @@ def _advance(step: _Step, first: int, last: int) -> int:
 
 
 def sweep(
-    blocks: Blocks, goals: Iterable[int], title: str, positions: int, watch: Watch
+    blocks: Blocks,
+    goals: Iterable[int],
+    title: str,
+    positions: int,
+    watch: Watch,
+    deepest: float = math.inf,
 ) -> list[int]:
     """Encode every position's distance, and return how many are at each distance.
 
@@ -112,6 +118,7 @@ def sweep(
         title: What the table is for, to tell the user.
         positions: About how many can be reached, for the progress bar.
         watch: The time limit, which raises an error, and the number of threads.
+        deepest: The last distance to encode.
     """
     _log.info("Building %s; later runs reuse it.", title)
     sizes: list[int] = []
@@ -125,6 +132,8 @@ def sweep(
             if size == 0:
                 break
             sizes.append(size)
+            if step.distance >= deepest:
+                break
     return sizes
 
 
