@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from estrella.core.errors import CompileError, HeuristicWarning, InputError, LimitError
 from estrella.core.problem import Problem
 from estrella.core.result import Result, Stats, Status
+from estrella.core.trace import Trace
 from estrella.engine.api import (
     astar,
     distances,
@@ -54,6 +55,7 @@ __all__ = [
     "SlidingPuzzle",
     "Stats",
     "Status",
+    "Trace",
     "astar",
     "check_heuristic",
     "compare",

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from estrella.algorithms.containers.heap import Heap
 from estrella.algorithms.containers.storage import Storage
 from estrella.algorithms.loop import EXHAUSTED, FOUND, FULL, NO_NODE, PAUSED, Loop, Node
-from estrella.algorithms.recorder import DROP, EXPAND, GENERATE, PRUNE
 from estrella.algorithms.space import Space
 from estrella.core.costs import Cost, State
 
@@ -57,21 +56,14 @@ class Beam(Loop):
                 return FULL
             self.next_node += 1
             self.expanded += 1
-            if self.recorder.on:
-                self.note(EXPAND, node, g)
             for step in space.expand(state):
                 self.generated += 1
                 self.nominate((step[0], g + step[1], node, step))
         return EXHAUSTED
 
     def nominate(self, child: Node) -> None:
-        state, g, parent, _ = child
-        h = self.space.estimate(state)
-        f = g + h
-        if self.recorder.on:
-            self.note_child(
-                GENERATE if f < self.ceiling else PRUNE, state, g, parent, h
-            )
+        state, g, _, _ = child
+        f = g + self.space.estimate(state)
         if f < self.ceiling:
             self.ranking.put((f, len(self.children)))
             self.children.append(child)
@@ -80,16 +72,13 @@ class Beam(Loop):
         """Make the next layer from the children; say whether it has any node."""
         nodes, ranking = self.nodes, self.ranking
         self.peak_nodes = max(self.peak_nodes, len(nodes) + len(self.children))
-        end = self.next_node + self.width
-        while len(ranking) and (len(nodes) < end or self.recorder.on):
+        while len(ranking) and len(nodes) < self.next_node + self.width:
             number = ranking.top()[1]
             ranking.remove(number)
             child = self.children[number]
-            if len(nodes) < end and child[0] not in self.reached:
+            if child[0] not in self.reached:
                 nodes.append(child)
                 self.reached[child[0]] = len(nodes) - 1
-            elif self.recorder.on:
-                self.note_child(DROP, child[0], child[1], child[2], self.zero)
         ranking.clear()
         self.children.clear()
         return self.next_node < len(nodes)

@@ -1,9 +1,12 @@
 """Recorders: what a loop tells its events to."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 from estrella.core.costs import Cost, State
+
+Row: TypeAlias = tuple[int, State, Cost, int, int, Cost, Cost]
+"""An event: its kind, a state, its g, its parent's number and its own, h and f."""
 
 # What may become of a successor.
 GENERATE = 0
@@ -28,6 +31,8 @@ BACK_UP = 10
 """The same, for a node that has generated every successor."""
 THRESHOLD = 11
 """IDA* begins again, within f."""
+GOAL = 12
+"""This is read from the loop's `goal`, not recorded."""
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -36,8 +41,8 @@ class NoRecorder:
 
     on = False
 
-    def record(self, event: tuple[int, State, Cost, int, int, Cost, Cost]) -> None:
-        """Take a kind, a state, its g, its parent's number and its own, h and f."""
+    def record(self, event: Row) -> None:
+        pass
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -50,7 +55,7 @@ class Recorder(NoRecorder):
 
     on = True
 
-    def record(self, event: tuple[int, State, Cost, int, int, Cost, Cost]) -> None:
+    def record(self, event: Row) -> None:
         if len(self.events) < self.limit:
             self.events.append(event)
         else:

@@ -2,17 +2,17 @@
 
 import dataclasses
 import json
-import math
 import re
-from collections.abc import Callable, Mapping, Sequence, Set
-from numbers import Integral, Rational
+import sys
+from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
-from estrella.cli.console import ExitStatus, complain, inert
+from estrella.cli.console import ExitStatus, complain
 from estrella.cli.options import Options
 from estrella.core.errors import InputError
 from estrella.core.result import Result
 from estrella.core.table import read_text
+from estrella.core.text import inert, jsonable
 
 Answer: TypeAlias = tuple[Result, list[str]]
 """A result, and the lines that show it above its verdict."""
@@ -31,16 +31,23 @@ def check_source(given: bool, options: Options, what: str) -> None:
 def report(answer: Answer, options: Options, line: int | None = None) -> ExitStatus:
     """Print an answer, and return the exit status that it calls for."""
     result, lines = answer
+    steps = str(result.trace).split("\n") if options.steps and result.trace else []
     if options.json:
         record = {} if line is None else {"line": line}
         facts = {key: getattr(result, key) for key in _OF_ROADS if hasattr(result, key)}
-        record |= jsonable(_fields(result) | facts | {"stats": _fields(result.stats)})
+        parts = {"stats": _fields(result.stats), "trace": None}
+        record |= jsonable(_fields(result) | facts | parts)
+        if steps:
+            print(*steps, sep="\n", file=sys.stderr)
         _write(json.dumps(record, allow_nan=False))
     else:
+        lines = [*steps, "", *lines] if steps else lines
         lines = [*lines, result.verdict(), result.effort()]
         if line is not None:
             lines = [f"Line {line}:", *lines, ""]
         _write("\n".join(map(inert, lines)))
+    if options.explain is not None and result.trace:
+        result.trace.save(options.explain)
     return ExitStatus[result.status.name]
 
 
@@ -74,30 +81,6 @@ def questions(path: str) -> list[tuple[int, str]]:
     if not asked:
         raise InputError(f"{path} has no lines to answer.")
     return asked
-
-
-def jsonable(value: Any) -> Any:
-    """Return `value` in JSON's terms, or as text where JSON has none for it.
-
-    >>> from fractions import Fraction
-    >>> jsonable((math.inf, Fraction(1, 4), frozenset("ba"), 1j))
-    [None, 0.25, ['a', 'b'], '1j']
-    """
-    if hasattr(value, "tolist"):
-        value = value.tolist()
-    if value is None or isinstance(value, str | Integral):
-        return value
-    if isinstance(value, Rational):
-        return int(value.numerator) if value.denominator == 1 else float(value)
-    if isinstance(value, float):
-        return value if math.isfinite(value) else None
-    if isinstance(value, Mapping):
-        return {str(key): jsonable(item) for key, item in value.items()}
-    if isinstance(value, Set):
-        value = sorted(value, key=repr)
-    if isinstance(value, list | tuple):
-        return [jsonable(item) for item in value]
-    return str(value)
 
 
 def _write(text: str) -> None:

@@ -11,6 +11,7 @@ from enum import IntEnum
 from types import TracebackType
 
 from estrella.core.errors import CompileError, HeuristicWarning, InputError, LimitError
+from estrella.core.text import inert
 
 
 class ExitStatus(IntEnum):
@@ -22,17 +23,6 @@ class ExitStatus(IntEnum):
     STOPPED = 3
     INTERRUPTED = 130
     PIPE_CLOSED = 141
-
-
-def inert(text: str) -> str:
-    r"""Escape control characters, so that a name cannot drive the terminal.
-
-    >>> print(inert("Ia\u0219i\x1b[2J"))
-    Iași\x1b[2J
-    """
-    if text.isprintable():
-        return text
-    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
 
 
 def tell(message: str) -> None:

@@ -123,6 +123,8 @@ class _Router:
                     "--any-angle and --nearest go with no choice of algorithm, "
                     "--optimal, --fast or --memory-limit."
                 )
+            if options.traced:
+                raise InputError("--any-angle and --nearest have no steps to show.")
             self.routing = {
                 "any_angle": any_angle,
                 "nearest": nearest,

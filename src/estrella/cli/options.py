@@ -67,6 +67,12 @@ class Options:
     file: Annotated[
         str | None, option("FILE", "Answer each line of this file in turn.")
     ] = None
+    steps: Annotated[
+        bool, Option("--steps", help="Print the search as a table, step by step.")
+    ] = False
+    explain: Annotated[
+        str | None, option("OUT", "Save the search as .html, .svg, .dot or .jsonl.")
+    ] = None
     json: Annotated[
         bool, Option("--json", help="Print each result as one line of JSON.")
     ] = False
@@ -74,10 +80,24 @@ class Options:
     def __post_init__(self) -> None:
         self._keywords = self._checked_keywords()
         self.algorithm = self._chosen_algorithm()
+        if self.explain is not None:
+            from estrella.explain.files import form_of  # Most commands do without.
+
+            form_of(self.explain)
+            if self.file is not None:
+                raise InputError(
+                    "--explain saves one search, so it cannot take --file."
+                )
+
+    @property
+    def traced(self) -> bool:
+        return self.steps or self.explain is not None
 
     def search(self, problem: Problem, fast: bool = False, **for_solve: Any) -> Result:
         """Search as the options ask. `fast` is the default of `--optimal/--fast`."""
         keywords = {**self._keywords, "progress": sys.stderr.isatty()}
+        if self.traced:
+            keywords["trace"] = True
         if self.algorithm:
             return ALGORITHMS[self.algorithm](problem, **keywords)
         optimal = not fast if self.optimal is None else self.optimal

@@ -9,6 +9,7 @@ from typing import Any
 
 from estrella.core.costs import Cost, State
 from estrella.core.display import Displayed, draw
+from estrella.core.trace import Trace
 
 
 class Status(StrEnum):
@@ -73,6 +74,7 @@ class Result(_Drawable):
         lower_bound: No solution is cheaper than this.
         assumes_admissible: Whether `optimal`, `lower_bound` and "no_solution" rest
             on a heuristic of the user's never overestimating.
+        trace: What the search did, if `trace=True` asked for it.
     """
 
     status: Status
@@ -84,7 +86,7 @@ class Result(_Drawable):
     optimal: bool = False
     lower_bound: Cost = 0
     assumes_admissible: bool = False
-    trace: None = None
+    trace: Trace | None = None
 
     def __bool__(self) -> bool:
         return self.status is Status.SOLVED

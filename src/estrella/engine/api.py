@@ -13,15 +13,15 @@ from estrella.core.result import Result
 from estrella.core.sizes import parse_size
 from estrella.engine import methods
 from estrella.engine.attempt import require_problem
-from estrella.engine.budget import Budget, Limits
+from estrella.engine.budget import Budget, Keywords, Limits
 from estrella.engine.domain import Domain
 from estrella.engine.driver import Driver
 from estrella.engine.encoding import Purpose
 from estrella.engine.memory import DICT_ITEM_BYTES
-from estrella.engine.plans import general_plan
+from estrella.engine.plans import general_plan, traced_plan
 from estrella.engine.search import Search
 
-_SOLVE_OPTIONS = ["optimal", "table_limit", "workers", *Limits.__annotations__]
+_SOLVE_OPTIONS = ["optimal", "table_limit", "workers", *Keywords.__annotations__]
 
 
 def solve(
@@ -30,6 +30,7 @@ def solve(
     optimal: bool = True,
     table_limit: int | str | None = None,
     workers: int | None = None,
+    trace: bool | int | None = False,
     **limits: Unpack[Limits],
 ) -> Result:
     """Find a cheapest path by the method that suits the problem best.
@@ -39,6 +40,8 @@ def solve(
         optimal: False asks for a good answer at once, with a lower bound.
         table_limit: The most memory that a puzzle's tables may take.
         workers: The number of threads, which must be 1.
+        trace: True records the search in `result.trace`. A built-in problem is then
+            searched by A*, for as long as the trace has room.
         limits: `max_cost`, `max_expansions`, `time_limit`, `memory_limit`, `progress`.
 
     >>> import estrella as es
@@ -50,15 +53,16 @@ def solve(
     refuse_unknown(limits, _SOLVE_OPTIONS)
     methods.one_thread(workers)
     tables = None if table_limit is None else parse_size(table_limit, "table_limit")
-    with Budget(limits) as budget:
+    with Budget(limits, trace) as budget:
         if isinstance(problem, Domain):
-            result = problem.plan(budget, optimal, tables)
+            plan = traced_plan if budget.events else type(problem).plan
+            result = plan(problem, budget, optimal, tables)
             result.subject = problem
             return budget.finish(result)
         return budget.finish(general_plan(problem, budget, optimal))
 
 
-def astar(problem: Problem, weight: Cost = 1.0, **limits: Unpack[Limits]) -> Result:
+def astar(problem: Problem, weight: Cost = 1.0, **limits: Unpack[Keywords]) -> Result:
     """Expand the node of least g + weight * h, until it is a goal.
 
     With an admissible heuristic, consistent or not, the path is a cheapest one. With
@@ -72,7 +76,7 @@ def astar(problem: Problem, weight: Cost = 1.0, **limits: Unpack[Limits]) -> Res
     return Search(problem, "astar", weight=weight, **limits).run()
 
 
-def uniform_cost(problem: Problem, **limits: Unpack[Limits]) -> Result:
+def uniform_cost(problem: Problem, **limits: Unpack[Keywords]) -> Result:
     """Expand the node of least g. It is optimal, and never calls the heuristic.
 
     >>> import estrella as es
@@ -82,7 +86,7 @@ def uniform_cost(problem: Problem, **limits: Unpack[Limits]) -> Result:
     return Search(problem, "uniform_cost", **limits).run()
 
 
-def greedy(problem: Problem, **limits: Unpack[Limits]) -> Result:
+def greedy(problem: Problem, **limits: Unpack[Keywords]) -> Result:
     """Expand the node of least h. It is quick, and its path may cost any amount.
 
     >>> import estrella as es
@@ -95,7 +99,7 @@ def greedy(problem: Problem, **limits: Unpack[Limits]) -> Result:
 
 
 def idastar(
-    problem: Problem, *, workers: int | None = None, **limits: Unpack[Limits]
+    problem: Problem, *, workers: int | None = None, **limits: Unpack[Keywords]
 ) -> Result:
     """Search depth-first within a rising bound on f, in memory linear in the depth.
 
@@ -111,7 +115,7 @@ def idastar(
 
 
 def smastar(
-    problem: Problem, max_nodes: int | None = None, **limits: Unpack[Limits]
+    problem: Problem, max_nodes: int | None = None, **limits: Unpack[Keywords]
 ) -> Result:
     """Find the cheapest path of fewer than `max_nodes` steps, holding that many nodes.
 

@@ -85,9 +85,12 @@ class Arrays:
         return vector
 
     def buffer(self, layout: Layout, items: Sequence[Any] = ()) -> Vector:
-        vector = Vector(np.empty(self._slack, dtype_of(layout)))
+        vector = self.log(layout, self._slack)
         vector.extend(items)
         return vector
+
+    def log(self, layout: Layout, length: int) -> Vector:
+        return Vector(np.empty(length, dtype_of(layout)))
 
     def records(self, kind: Any, layouts: Sequence[Layout]) -> Vector:
         fields = np.dtype(list(zip(kind.__slots__, layouts, strict=True)), align=True)

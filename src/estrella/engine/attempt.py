@@ -17,6 +17,7 @@ from estrella.core.errors import (
 )
 from estrella.core.problem import Problem, no_goal, no_heuristic
 from estrella.core.result import Result, Stats, Status, count, show
+from estrella.core.trace import Trace
 from estrella.engine.budget import Budget
 from estrella.engine.domain import Domain
 from estrella.engine.driver import Driver
@@ -57,16 +58,16 @@ class Attempt:
         self._refuse_change()
         if isinstance(problem, Domain) and (reason := problem.obstacle()):
             stats = Stats(self.method.name, lower_bound=math.inf)
-            return Result(Status.NO_SOLUTION, stats, reason, lower_bound=math.inf)
+            return self._unsearched(Status.NO_SOLUTION, stats, reason, budget)
         prepares = self.driver is None and self.method.purpose.informed
         if prepares and isinstance(problem, Domain):
             if (ready := problem.ready(budget)) is None:
                 stats = dataclasses.replace(budget.earlier, algorithm=self.method.name)
-                bound = stats.lower_bound
-                return Result(Status.STOPPED, stats, budget.spent(), lower_bound=bound)
+                return self._unsearched(Status.STOPPED, stats, budget.spent(), budget)
             self.problem = problem = ready
-        if self.driver is None or self.driver.max_cost != budget.max_cost:
-            self.driver = Driver(problem, self.method, budget.max_cost)
+        terms = budget.max_cost, budget.events
+        if self.driver is None or (self.driver.max_cost, self.driver.events) != terms:
+            self.driver = Driver(problem, self.method, *terms)
             self._informed_work = None
         driver = self.driver
         driver.proceed(budget, patience)
@@ -82,7 +83,17 @@ class Attempt:
                 return self._proceed_blind(budget, stats)
         result = _result(driver, budget, route, stats, trusted)
         result.assumes_admissible = assumes and trusted
-        return problem.finish(result) if isinstance(problem, Domain) else result
+        result = problem.finish(result) if isinstance(problem, Domain) else result
+        result.trace = driver.trace()
+        return result
+
+    def _unsearched(
+        self, status: Status, stats: Stats, reason: str, budget: Budget
+    ) -> Result:
+        result = Result(status, stats, reason, lower_bound=stats.lower_bound)
+        if budget.events:
+            result.trace = Trace(self.method.name, (1, 1), [], True, self.problem)
+        return result
 
     def _refuse_change(self) -> None:
         version = self.problem.version() if isinstance(self.problem, Domain) else 0
@@ -106,7 +117,7 @@ class Attempt:
     def _proceed_blind(self, budget: Budget, stats: Stats) -> Result:
         """Search again without a heuristic that may have pruned every solution."""
         blind = dataclasses.replace(self.method, purpose=Purpose.BLIND, exact=False)
-        self.driver = Driver(self.problem, blind, budget.max_cost)
+        self.driver = Driver(self.problem, blind, budget.max_cost, budget.events)
         self._informed_work = stats
         return self.proceed(budget)
 

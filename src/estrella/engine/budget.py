@@ -3,6 +3,7 @@
 import contextlib
 import math
 from collections.abc import Callable, Iterator
+from numbers import Real
 from time import perf_counter
 from typing import Any, Self, TypedDict
 
@@ -14,6 +15,7 @@ from estrella.engine.memory import available_memory
 from estrella.engine.progress import Display
 
 UNLIMITED = 1 << 62
+USUAL_EVENTS, MOST_EVENTS = 100_000, 2_000_000
 _REPORT_SECONDS = 0.1
 _SURELY_AVAILABLE = 32 << 20
 _DEFAULT_SHARE, _SAFE_SHARE = 0.5, 0.8
@@ -33,6 +35,13 @@ class Limits(TypedDict, total=False):
     """True for a display, or a function that is given `Stats` now and then."""
 
 
+class Keywords(Limits, total=False):
+    """Those that every search for a solution takes."""
+
+    trace: bool | int | None
+    """True to record the search in `result.trace`, or the most events to keep."""
+
+
 def whole_number(value: object, what: str, least: int = 0) -> int:
     """Return `value` as an `int`, or say what is wrong. Infinity is `UNLIMITED`."""
     number = min(checked_cost(value, what), UNLIMITED)
@@ -43,15 +52,30 @@ def whole_number(value: object, what: str, least: int = 0) -> int:
     return int(number)
 
 
+def events_to_keep(trace: object) -> int:
+    """Return the length of the trace that `trace=` asks for; 0 for none."""
+    if not isinstance(trace, Real | None) and trace not in (True, False):
+        raise InputError(
+            f"trace must be True or a number of events, not {brief(trace)}."
+        )
+    if trace in (None, False, True):
+        return USUAL_EVENTS if trace else 0
+    if (events := whole_number(trace, "trace")) > MOST_EVENTS:
+        raise InputError(f"A trace keeps at most {MOST_EVENTS:,} events.")
+    return events
+
+
 class Budget:
     """The limits of one call, shared by all the searches that it runs in turn.
 
     Use it in a `with` statement, which clears away the progress display.
     """
 
-    def __init__(self, limits: Limits) -> None:
+    def __init__(self, limits: Limits, trace: object = None) -> None:
         refuse_unknown(limits, Limits.__annotations__)
         given: dict[str, Any] = {k: v for k, v in limits.items() if v is not None}
+        self.events = events_to_keep(trace)
+        """The most that each search records."""
         self.max_cost = checked_cost(given.get("max_cost", math.inf), "max_cost")
         self._seconds = checked_cost(given.get("time_limit", math.inf), "time_limit")
         self._expansions = self.expansions_left = whole_number(

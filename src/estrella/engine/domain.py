@@ -20,6 +20,9 @@ class Domain(Problem):
     """Set it to have the engine compile once that pays. Problems with the same value
     share their kernels. Its spaces must count alike on both engines."""
 
+    labels_have_rows = False
+    """Whether each "/" in a `label` ends a row of a picture."""
+
     def encode(self, purpose: Purpose, compiled: bool) -> Encoding:
         """Return a space for `purpose`, to be compiled or not."""
         raise NotImplementedError
@@ -39,6 +42,14 @@ class Domain(Problem):
     def finish(self, result: Result) -> Result:
         """Put the last touches to the result of any algorithm."""
         return result
+
+    def to_trace(self, table_limit: int | None) -> "Domain":
+        """Return the problem with the heuristic that suits a traced `solve`'s A*."""
+        return self
+
+    def label(self, state: State) -> str:
+        """Write a state on one line, for a trace."""
+        return str(state)
 
     def view(self, states: Sequence[State]) -> View:
         """Say how these states are drawn."""

@@ -12,15 +12,20 @@ from estrella.algorithms.loop import BUSY, EXHAUSTED, FOUND, FULL, PAUSED
 from estrella.core.costs import Cost, checked_estimate
 from estrella.core.problem import Problem
 from estrella.core.result import Stats
+from estrella.core.trace import Trace
 from estrella.engine.budget import UNLIMITED, Budget
 from estrella.engine.domain import Domain
 from estrella.engine.encoding import Encoding, Purpose
 from estrella.engine.interpreted import Interpreted
 from estrella.engine.methods import Method
 from estrella.engine.run import Run
+from estrella.engine.transcript import Transcript, transcript
 
 START_UP_SECONDS = 0.25
 """About what it costs to import Numba and load a kernel."""
+
+_ROWS_PER_EVENT = 3
+"""SMA* records some facts that turn out to be no news, and so make no event."""
 
 _interpreted_seconds: defaultdict[Hashable, float] = defaultdict(float)
 """For each kind of built-in search: once this has cost a start-up, compiling pays."""
@@ -44,8 +49,12 @@ class Driver:
     be compiled or an exception tore it, a new one simply starts again.
     """
 
-    def __init__(self, problem: Problem, method: Method, max_cost: Cost) -> None:
+    def __init__(
+        self, problem: Problem, method: Method, max_cost: Cost, events: int = 0
+    ) -> None:
         self.problem, self.method, self.max_cost = problem, method, max_cost
+        self.events = events
+        """The most that its trace keeps; 0 for no trace."""
         self.outcome = PAUSED
         self.seconds = 0.0
         self._lower_bound: Cost = 0
@@ -55,7 +64,7 @@ class Driver:
         kind = problem.compiles_as if isinstance(problem, Domain) else None
         self._kind = None if kind is None else (kind, method.name)
         encoding = encode(problem, method.purpose, self._should_compile())
-        self._start(encoding.bare() if method.loop is BestFirst else encoding)
+        self._start(encoding.bare() if issubclass(method.loop, BestFirst) else encoding)
 
     def _should_compile(self) -> bool:
         if self._kind is None:
@@ -64,7 +73,8 @@ class Driver:
 
     def _start(self, encoding: Encoding) -> None:
         loop = partial(self.method.loop, max_cost=self.max_cost, **self.method.options)
-        self.run = Run(encoding, loop)
+        self.run = Run(encoding, loop, _ROWS_PER_EVENT * self.events)
+        self._transcript: Transcript | None = None
         self.outcome = PAUSED
 
     def proceed(self, budget: Budget, patience: float = math.inf) -> None:
@@ -132,6 +142,17 @@ class Driver:
         if self.outcome != EXHAUSTED:
             bound = min(bound, run.loop.least_open())
         return max(run.cost(bound), self._lower_bound)
+
+    def trace(self) -> Trace | None:
+        """Return what this run has done. A run that starts again records anew."""
+        if not self.events:
+            return None
+        weights = self.method.options.get("weights", (1, 1))
+        script = self._transcript or transcript(self.run, weights, self.events)
+        self._transcript = None  # Ctrl-C could leave it half read.
+        script.catch_up()
+        self._transcript, events = script, script.events.copy()
+        return Trace(self.method.name, weights, events, script.complete, self.problem)
 
     def stats(self, earlier: Stats) -> Stats:
         """Return the work done, added to that of the `earlier` searches."""

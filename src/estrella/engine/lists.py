@@ -38,6 +38,9 @@ class Lists:
     def buffer(self, layout: Layout, items: Sequence[Any] = ()) -> list[Any]:
         return list(items)
 
+    def log(self, layout: Layout, length: int) -> list[Any]:
+        return []
+
     def records(self, kind: type, layouts: Sequence[Layout]) -> list[Any]:
         self._lists.append((Records(kind), 1))
         return self._lists[-1][0]

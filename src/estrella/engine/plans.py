@@ -6,15 +6,17 @@ import math
 from estrella.algorithms.loop import Loop
 from estrella.core.costs import Cost
 from estrella.core.problem import Problem
-from estrella.core.result import Result
+from estrella.core.result import Result, Status
 from estrella.engine import methods
 from estrella.engine.attempt import Attempt
 from estrella.engine.budget import Budget
+from estrella.engine.domain import Domain
 
 QUICK_WEIGHTS = 2, 100
 """Those of A* with `optimal=False`: the second, if the first runs out of memory."""
 
 _SAMPLE = 200
+_TRACED_STRIDE = 1000
 
 
 def general_plan(problem: Problem, budget: Budget, optimal: bool) -> Result:
@@ -32,6 +34,32 @@ def general_plan(problem: Problem, budget: Budget, optimal: bool) -> Result:
         method = methods.smastar(problem)
     del attempt  # Its memory is needed.
     return Attempt(problem, method).proceed(budget)
+
+
+def traced_plan(
+    problem: Domain, budget: Budget, optimal: bool, table_limit: int | None
+) -> Result:
+    """Run A* until the trace is full; then let the domain's own plan find the answer.
+
+    That plan may be many searches, or loops that record nothing, and show little.
+    """
+    if problem.own_heuristic:
+        return general_plan(problem, budget, optimal)
+    attempt = Attempt(problem.to_trace(table_limit), methods.astar(problem))
+    while True:
+        with budget.within(_TRACED_STRIDE):
+            result = attempt.proceed(budget)
+        if result.status is not Status.STOPPED or budget.spent():
+            return result
+        assert result.trace is not None
+        if attempt.out_of_memory or not result.trace.complete:
+            break
+    del attempt  # Its memory is needed.
+    trace = dataclasses.replace(result.trace, complete=False)
+    budget.earlier, budget.events = result.stats, 0
+    result = problem.plan(budget, optimal, table_limit)
+    result.trace = trace
+    return result
 
 
 def errand(

@@ -7,6 +7,7 @@ from typing import Any
 
 from estrella.algorithms.containers.storage import Allowance, Storage
 from estrella.algorithms.loop import BUSY, PAUSED, Loop
+from estrella.algorithms.recorder import Recorder
 from estrella.core.costs import Cost
 from estrella.engine.encoding import Encoding
 from estrella.engine.lists import Lists
@@ -20,7 +21,9 @@ _LONGEST_INTERPRETED_SLICE = 256
 class Run:
     """A loop, the storage that it grows in, and the function that advances it."""
 
-    def __init__(self, encoding: Encoding, make_loop: Callable[..., Loop]) -> None:
+    def __init__(
+        self, encoding: Encoding, make_loop: Callable[..., Loop], recorded: int = 0
+    ) -> None:
         self.encoding = encoding
         self.storage: Storage
         if encoding.compiled:
@@ -28,17 +31,25 @@ class Run:
             from estrella.engine.jit import kernel
 
             self.storage = Arrays(encoding)
-            self.loop = make_loop(encoding.space, self.storage, encoding.starts)
+            self.loop = self._loop(make_loop, recorded)
             self._advance: Any = kernel(type(self.loop).run, self.loop, 0, 0)
             self._stride, self._longest_stride = 64, encoding.longest_slice
         else:
             self.storage = Lists(encoding.largest_cost)
-            self.loop = make_loop(encoding.space, self.storage, encoding.starts)
+            self.loop = self._loop(make_loop, recorded)
             self._advance = type(self.loop).run
             self._stride, self._longest_stride = 1, _LONGEST_INTERPRETED_SLICE
         self.room = 0
         self.torn = False
         """Whether an exception struck in mid-expansion, so that it cannot go on."""
+
+    def _loop(self, make_loop: Callable[..., Loop], recorded: int) -> Loop:
+        storage = self.storage
+        loop = make_loop(self.encoding.space, storage, self.encoding.starts)
+        if recorded:
+            row = "i1", storage.state, storage.cost, "i4", "i4", *[storage.cost] * 2
+            loop.recorder = Recorder(storage.log(row, recorded), recorded)
+        return loop
 
     def advance(self, last_expansion: int) -> int:
         """Run one slice, and return the loop's outcome."""

@@ -6,7 +6,7 @@ from estrella.core.errors import choice, refuse_unknown
 from estrella.core.problem import Problem
 from estrella.core.result import Result
 from estrella.engine.attempt import Attempt, require_problem
-from estrella.engine.budget import Budget, Limits
+from estrella.engine.budget import Budget, Keywords
 from estrella.engine.domain import Domain
 from estrella.engine.methods import METHODS, OPTIONS
 
@@ -34,17 +34,21 @@ class Search:
         require_problem(problem)
         name = choice(algorithm, METHODS, "algorithm")
         own = OPTIONS.get(name, [])
-        refuse_unknown(options, [*own, *Limits.__annotations__])
+        refuse_unknown(options, [*own, *Keywords.__annotations__])
         chosen = {option: options.pop(option) for option in own if option in options}
         self._limits: Any = options
         self._problem = problem
         self._attempt = Attempt(problem, METHODS[name](problem, **chosen))
 
-    def run(self, **limits: Unpack[Limits]) -> Result:
-        """Search on. Limits count from this call; a new `max_cost` starts afresh."""
-        if "max_cost" in limits:  # It defines the problem, so it holds from now on.
-            self._limits["max_cost"] = limits["max_cost"]
-        with Budget(self._limits | limits) as budget:
+    def run(self, **limits: Unpack[Keywords]) -> Result:
+        """Search on. Limits count from this call, and a trace from the first.
+
+        A new `max_cost` or `trace` holds from now on, and starts the search afresh.
+        """
+        given = self._limits | limits
+        self._limits |= {k: given[k] for k in ("max_cost", "trace") if k in given}
+        trace = given.pop("trace", None)
+        with Budget(given, trace) as budget:
             result = self._attempt.proceed(budget)
             if isinstance(self._problem, Domain):
                 result.subject = self._problem

@@ -13,7 +13,7 @@ from estrella.core.result import Result, Stats, count
 from estrella.core.table import FilePath
 from estrella.core.views import Map
 from estrella.engine.api import solve
-from estrella.engine.budget import Budget, Limits, whole_number
+from estrella.engine.budget import Budget, Limits, events_to_keep, whole_number
 from estrella.graph import archive
 from estrella.graph.arrays import Array
 from estrella.grid import files
@@ -190,6 +190,8 @@ class Grid(Displayed):
     def _route(self, start: Cell, goal: Cell, options: dict[str, Any]) -> Result:
         nearest = flag(options.pop("nearest", False), "nearest")
         straighten = flag(options.pop("any_angle", False), "any_angle")
+        if not events_to_keep(options.get("trace")):
+            options.pop("trace", None)
         for key in "heuristic", "memory_limit":
             if options.get(key) is None:
                 options.pop(key, None)

@@ -54,6 +54,8 @@ class SlidingPuzzle(Domain, Displayed):
     ['D', 'R']
     """
 
+    labels_have_rows = True
+
     def __init__(
         self,
         board: Any,
@@ -202,6 +204,15 @@ class SlidingPuzzle(Domain, Displayed):
         except OutOfTimeError:
             return None
         return puzzle
+
+    def to_trace(self, table_limit: int | None) -> Self:
+        if table_limit is None or not self.rung:
+            return self
+        return self.using(plan.strongest(self.rules, table_limit))
+
+    def label(self, state: Tiles) -> str:
+        rows = draw(state, self.shape).splitlines()
+        return "/".join(r.replace(" ", "") if len(state) <= 10 else r for r in rows)
 
     def obstacle(self) -> str:
         if self.solvable:

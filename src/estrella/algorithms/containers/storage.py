@@ -58,6 +58,9 @@ class Storage(Protocol):
     def buffer(self, layout: Layout, items: Sequence[Any] = ()) -> Any:
         """Return a list with room for the starts, or for one batch of children."""
 
+    def log(self, layout: Layout, length: int) -> Any:
+        """Return a list with room for `length` items, however large the search."""
+
     def records(self, kind: type, layouts: Sequence[Layout]) -> Any:
         """Return `Records` of `kind`, whose slots have these layouts."""
 

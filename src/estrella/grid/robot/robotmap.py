@@ -195,7 +195,11 @@ class RobotMap(Displayed):
         >>> floor.route((1.5, 0.5), (3.5, 0.5), snap=True).path
         [(2.5, 0.5), (3.5, 0.5)]
         """
-        if options.get("heuristic") is not None:
+        # A grid refuses a trace of its other kinds of route.
+        plain = not (options.get("nearest") or options.get("any_angle"))
+        if options.get("heuristic") is not None or (options.get("trace") and plain):
+            for key in ("nearest", "any_angle") if plain else ():
+                options.pop(key, None)
             posing = {key: options.pop(key) for key in _POSING & options.keys()}
             return solve(self.problem(start, goal, **posing), **options)
         snap = flag(options.pop("snap", False), "snap")

@@ -1,0 +1,114 @@
+"""The words for a search: its name, and why each step happened."""
+
+from collections import defaultdict
+from collections.abc import Callable
+
+from estrella.core.costs import Cost
+from estrella.core.trace import Event, Trace
+
+_TITLES = {
+    "astar": "A*",
+    "idastar": "IDA*",
+    "smastar": "SMA*",
+    "greedy": "Greedy search",
+    "uniform_cost": "Uniform-cost search",
+}
+_MOST_NAMED = 3
+_INFINITY = "inf"
+
+_CLAUSES = {
+    "drop": "drop {} to make room",
+    "generate": "add {}",
+    "improve": "find a cheaper path to {}",
+    "reopen": "reopen {} for a cheaper path",
+    "prune": "prune {}",
+    "move": "take over {}, by an equal path",
+    "repeat": "skip {}, already reached",
+    "remember": "{}",
+    "backup": "{}",
+}
+"""What a step does, in the order in which it is told."""
+
+
+def title(trace: Trace) -> str:
+    of_g, of_h = trace.weights
+    if of_g and of_h != 1:
+        return f"A* with weight {figure(of_h)}"
+    return _TITLES.get(trace.algorithm, trace.algorithm)
+
+
+def figure(cost: Cost) -> str:
+    """Write a cost as briefly as a table needs.
+
+    >>> figure(2**0.5), figure(1234567.891), figure(1e-7)
+    ('1.414', '1234567.891', '1e-07')
+    """
+    if not isinstance(cost, float):
+        return str(cost)
+    return f"{round(cost, 3):.15g}" if cost >= 1 else f"{cost:.4g}"
+
+
+class Narrator:
+    """Tells the steps of one trace, in order."""
+
+    def __init__(self, trace: Trace, name: Callable[[Event], str]) -> None:
+        self.algorithm, self.name = trace.algorithm, name
+        self.threshold: Cost | None = None
+
+    def tell(self, events: list[Event]) -> str:
+        """Say in one sentence why a step happened, and what it did."""
+        first = events[0]
+        if first.kind == "threshold":
+            return self.deepen(first.f)
+        if first.kind == "goal":
+            return f"{self.choose(first)}: it is a goal, at cost {figure(first.g)}."
+        done = defaultdict(list)
+        for event in events:
+            done[event.kind].append(event)
+        clauses = [
+            form.format(self.listed(done[kind]))
+            for kind, form in _CLAUSES.items()
+            if kind in done
+        ]
+        if first.kind not in ("expand", "resume"):
+            return f"Begin at the start: {'; '.join(clauses)}."
+        return f"{self.choose(first)}: {'; '.join(clauses) or 'it has no successors'}."
+
+    def deepen(self, threshold: Cost) -> str:
+        last, self.threshold = self.threshold, threshold
+        if last is None:
+            return f"Begin at the start, with the threshold {figure(threshold)}."
+        return (
+            f"No goal is within {figure(last)}, so begin again with the least f that "
+            f"was pruned as the threshold, {figure(threshold)}."
+        )
+
+    def choose(self, node: Event) -> str:
+        if self.threshold is not None:
+            within = f"f = {figure(node.f)} is within {figure(self.threshold)}"
+            return (
+                f"Take {self.name(node)}, the next in depth-first order whose {within}"
+            )
+        value = {"greedy": "h", "uniform_cost": "g"}.get(self.algorithm, "f")
+        which = "deepest" if self.algorithm == "smastar" else "open"
+        again = " again" if node.kind == "resume" else ""
+        least = f"least {value} = {figure(node.f)}"
+        return f"Take {self.name(node)}{again}, the {which} node of {least}"
+
+    def listed(self, events: list[Event]) -> str:
+        items = [self.item(event) for event in events[:_MOST_NAMED]]
+        if len(events) > _MOST_NAMED:
+            items.append(f"{len(events) - _MOST_NAMED:,} more")
+        return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
+
+    def item(self, event: Event) -> str:
+        name, f = self.name(event), figure(event.f)
+        if event.kind == "remember":
+            return f"{name} remembers {'nothing more' if f == _INFINITY else f}"
+        if event.kind == "backup":
+            return f"{name} becomes {f}"
+        if event.kind in ("repeat", "move"):
+            return name
+        if event.kind == "generate" and f == _INFINITY:
+            return f"{name} (inf, at the depth limit)"
+        return f"{name} ({f})"
