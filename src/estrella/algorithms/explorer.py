@@ -95,13 +95,15 @@ class Explorer(BestFirst):
         self.latest = storage.vector("i4")
         storage.vector(_READERS_SHARE)
 
+    search = BestFirst.run  # Compiled code has no super().
+
     def run(self, budget: int, room: int) -> int:
         while True:
             spare = room * _STEPS_PER_NODE - len(self.expander.heads)
             if spare <= 0:
                 return FULL
             surely_fit = self.expanded + spare // self.space.branching + 1
-            outcome = BestFirst.run(self, min(budget, surely_fit), room)
+            outcome = self.search(min(budget, surely_fit), room)
             self.expander.note_steps()
             self.assess_new_nodes()
             if outcome != PAUSED or self.expanded >= budget:

@@ -2,7 +2,6 @@
 
 import contextlib
 import itertools
-import math
 from time import perf_counter
 from typing import Any, Unpack
 
@@ -27,6 +26,7 @@ DEFAULT_SECONDS, DEFAULT_MEMORY = 10, "400MB"
 
 _FIRST_SHARE = 0.75
 """Of the limits. If that meets no goal, the rest is spent near one."""
+_TOO_FEW_TO_SHARE = 1000
 _GREEDY_EXPANSIONS, _NEARBY_EXPANSIONS = 50_000, 20_000
 _GOALS_TRIED = 100
 _COMPILED_ZEROS_TRIED = 50_000
@@ -42,7 +42,8 @@ def check_heuristic(problem: Problem, **limits: Unpack[Limits]) -> HeuristicRepo
     >>> import estrella as es
     >>> roads = {"A": [("B", 1), ("C", 5)], "B": [("C", 2)], "C": []}
     >>> guess = {"A": 3, "B": 4, "C": 0}
-    >>> report = es.check_heuristic(es.Problem("A", roads.get, goal="C", heuristic=guess))
+    >>> problem = es.Problem("A", roads.get, goal="C", heuristic=guess)
+    >>> report = es.check_heuristic(problem)
     >>> report.admissible
     False
     >>> print(report.counterexamples[0])
@@ -93,8 +94,7 @@ def _check_from(
     elif search.outcome == EXHAUSTED:
         reason = f"Some cost more than {show(budget.max_cost)} to reach."
     else:
-        reason = "The time ran out." if search.seconds >= seconds / 2 else ""
-        reason = budget.spent() or reason or "The expansions ran out."
+        reason = budget.spent() or "The limits allowed no more."
     most = _COMPILED_ZEROS_TRIED if search.run.encoding.compiled else None
     del search  # Its memory is needed.
     with np.errstate(invalid="ignore", over="ignore"):
@@ -106,7 +106,7 @@ def _check_from(
 
 def _explore(problem: Problem, budget: Budget, seconds: float) -> Exploration:
     search = Exploration(problem, budget.max_cost)
-    with budget.within(math.ceil(budget.expansions_left * _FIRST_SHARE)):
+    with budget.within(max(budget.expansions_left * _FIRST_SHARE, _TOO_FEW_TO_SHARE)):
         search.proceed(budget, seconds * _FIRST_SHARE)
     if search.outcome != FULL and search.met_goal() and not budget.spent():
         search.proceed(budget, seconds - search.seconds)

@@ -74,7 +74,7 @@ class Comparison(list[Row]):
             if any(cells[1:]):
                 columns.append([align(cell, max(map(len, cells))) for cell in cells])
         lines = ["  ".join(line).rstrip() for line in zip(*columns, strict=True)]
-        return lines + [*dict.fromkeys(r.result.reason for r in self if not r.result)]
+        return [*lines, *dict.fromkeys(r.result.reason for r in self if not r.result)]
 
 
 def compare(

@@ -114,7 +114,7 @@ class Judge:
         if len(ratios) < 3:
             return None
         low, high = np.quantile(ratios, [0.1, 1])
-        return float(high) if 1 + TOLERANCE < low and high <= 5 * low else None
+        return float(high) if low > 1 + TOLERANCE and high <= 5 * low else None
 
     def _measure(self, report: HeuristicReport) -> None:
         space, h, left = self.space, self.h, self.left
