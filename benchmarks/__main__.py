@@ -6,9 +6,10 @@ Name suites or single parts, as in `engine` or `patterns.korf_100`; by default a
 import argparse
 from pathlib import Path
 
-from benchmarks import engine, graphs, grids, patterns, roads
+from benchmarks import checking, engine, graphs, grids, patterns, roads
 
 SUITES = {
+    "checking": checking,
     "engine": engine,
     "graphs": graphs,
     "grids": grids,

@@ -22,7 +22,7 @@ from estrella.explain.faults import EXAMPLES, TOLERANCE, Judge
 from estrella.explain.findings import Counterexample, Fault, HeuristicReport
 from estrella.explain.variants import variant
 
-DEFAULT_SECONDS, DEFAULT_MEMORY = 10, "400MB"
+DEFAULT_SECONDS, DEFAULT_MEMORY = 10, "1 GB"
 
 _FIRST_SHARE = 0.75
 """Of the limits. If that meets no goal, the rest is spent near one."""
@@ -37,7 +37,7 @@ def check_heuristic(problem: Problem, **limits: Unpack[Limits]) -> HeuristicRepo
 
     It explores every state that the start leads to, past goals too. If a limit comes
     first, it reports only the faults that are proved. With no limit on time, memory
-    or expansions, it explores for at most 10 seconds, in 400 MB.
+    or expansions, it explores for at most 10 seconds, in 1 GB.
 
     >>> import estrella as es
     >>> roads = {"A": [("B", 1), ("C", 5)], "B": [("C", 2)], "C": []}
@@ -70,7 +70,7 @@ def check_heuristic(problem: Problem, **limits: Unpack[Limits]) -> HeuristicRepo
             _merge(near, into=report)
     if by_default and report.reason:
         report.reason += (
-            f" The default limits are {DEFAULT_SECONDS} s and 400 MB;"
+            f" The default limits are {DEFAULT_SECONDS} s and {DEFAULT_MEMORY};"
             " give your own to go further."
         )
     return _with_verdicts(report)
