@@ -7,12 +7,16 @@ from typing import Any
 
 from estrella.core.errors import InputError
 from estrella.core.result import Result, abridged
+from estrella.core.trace import Trace
+from estrella.explain import page
 
 _SIDE = 720
 
 
 def html(thing: Any) -> str:
     """Describe a result, a problem or a map, below its picture if it has one."""
+    if isinstance(thing, Trace):
+        return _frame(thing)
     from estrella.explain import pictures  # It imports NumPy.
 
     png, text = None, str(thing) if isinstance(thing, Result) else repr(thing)
@@ -30,10 +34,8 @@ def html(thing: Any) -> str:
     return f'<img src="{source}" alt="{escape(text)}">{words}'
 
 
-def iframe(trace: Any) -> str:
+def _frame(trace: Trace) -> str:
     """Put a trace's page in a frame that can reach nothing of the notebook's."""
-    from estrella.explain import page
-
     return (
         '<iframe sandbox="allow-scripts" title="The search, step by step" width="100%" '
         f'height="720" frameborder="0" srcdoc="{escape(page.render(trace))}"></iframe>'

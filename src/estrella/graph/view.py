@@ -52,6 +52,7 @@ def graph_view(graph: "Graph", arcs: Arcs, nodes: Sequence[Node]) -> Map | None:
         drawn = drawn[np.argsort(apart)[:MOST_LINES]]
     lines = places[ends[drawn]]
     view = Map(places[numbers], box, lines=lines.reshape(-1, 4).tolist(), note=note)
+    view.loose = bool(note)
     if size <= _MOST_NAMED:
         view.towns = [(x, y, str(graph.nodes[n])) for n, (x, y) in enumerate(places)]
     if size <= _MOST_NAMED and len(lines) <= _MOST_NAMED:
