@@ -1,6 +1,6 @@
 """The record of a search."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from os import PathLike
 from typing import Any, NamedTuple
 
@@ -42,7 +42,7 @@ class Trace(Displayed):
         weights: Those of g and of h in f.
         events: The first 100,000, or as many as `trace=` asked for.
         complete: False if the search had more events than that.
-        problem: What was searched.
+        problem: What was searched. It is left behind when the trace is pickled.
 
     >>> import estrella as es
     >>> roads = {"A": [("B", 1), ("C", 5)], "B": [("C", 2)], "C": []}
@@ -57,7 +57,7 @@ class Trace(Displayed):
     weights: tuple[Cost, Cost]
     events: list[Event]
     complete: bool
-    problem: Any
+    problem: Any = field(default=None, compare=False)
 
     @property
     def expansions(self) -> list[Event]:
@@ -69,6 +69,9 @@ class Trace(Displayed):
         from estrella.explain.files import save
 
         save(self, path)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Trace, (self.algorithm, self.weights, self.events, self.complete)
 
     def __str__(self) -> str:
         from estrella.explain.table import table

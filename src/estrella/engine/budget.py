@@ -2,7 +2,7 @@
 
 import contextlib
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from numbers import Real
 from time import perf_counter
 from typing import Any, Self, TypedDict
@@ -54,12 +54,12 @@ def whole_number(value: object, what: str, least: int = 0) -> int:
 
 def events_to_keep(trace: object) -> int:
     """Return the length of the trace that `trace=` asks for; 0 for none."""
-    if not isinstance(trace, Real | None) and trace not in (True, False):
+    if isinstance(trace, Hashable) and trace in (None, False, True):
+        return USUAL_EVENTS if trace else 0
+    if not isinstance(trace, Real):
         raise InputError(
             f"trace must be True or a number of events, not {brief(trace)}."
         )
-    if trace in (None, False, True):
-        return USUAL_EVENTS if trace else 0
     if (events := whole_number(trace, "trace")) > MOST_EVENTS:
         raise InputError(f"A trace keeps at most {MOST_EVENTS:,} events.")
     return events

@@ -14,7 +14,6 @@ from estrella.algorithms.recorder import Row
 from estrella.algorithms.smastar import ROOT, SMAStar
 from estrella.core.costs import Cost, State
 from estrella.core.trace import Event
-from estrella.engine.encoding import LARGEST_INTEGER
 from estrella.engine.run import Run
 
 _NAMES = {
@@ -64,9 +63,13 @@ class Transcript:
         for row in rows:
             kind, state, g, parent, number, _, f = row
             if kind == kinds.THRESHOLD:
-                yield Event("threshold", None, None, None, 0, 0, self.cost(f))
+                yield Event("threshold", None, None, None, 0, 0, self.run.cost(f))
             elif kind in (kinds.EXPAND, kinds.GOAL):
-                place = self._numbered.get(parent), self._decode(state), self.cost(g)
+                place = (
+                    self._numbered.get(parent),
+                    self._decode(state),
+                    self.run.cost(g),
+                )
                 node = self._numbered[number] = self._places[place]
                 name = "goal" if kind == kinds.GOAL else "expand"
                 yield Event(name, *self._nodes[node][1:])
@@ -75,11 +78,15 @@ class Transcript:
 
     def successor(self, row: Row) -> Event:
         kind, state, g, above, _, h, _ = row
-        state, g, parent = self._decode(state), self.cost(g), self._numbered.get(above)
+        state, g, parent = (
+            self._decode(state),
+            self.run.cost(g),
+            self._numbered.get(above),
+        )
         if kind == kinds.REPEAT:
             h = self._h[state]
             return Event("repeat", None, parent, state, g, h, self.priority(g, h))
-        h = self._h[state] = self.cost(h)
+        h = self._h[state] = self.run.cost(h)
         node = self._places.setdefault((parent, state, g), len(self._nodes))
         f = g + h if kind == kinds.PRUNE else self.priority(g, h)
         event = Event(_NAMES[kind], node, parent, state, g, h, f)
@@ -89,12 +96,6 @@ class Transcript:
     def priority(self, g: Cost, h: Cost) -> Cost:
         of_g, of_h = self.weights
         return g + h if of_g == of_h or h == math.inf else of_g * g + of_h * h
-
-    def cost(self, cost: Cost) -> Cost:
-        # In integers, compiled code marks a dead end by the largest cost.
-        if self.run.encoding.compiled and type(cost) is int and cost >= LARGEST_INTEGER:
-            return math.inf
-        return self.run.cost(cost)
 
 
 class _DepthFirst(Transcript):
@@ -146,17 +147,17 @@ class _Bounded(Transcript):
 
     def _add(self, row: Row) -> Event:
         _, state, g, above, number, _, f = row
-        place = self._numbered.get(above), self._decode(state), self.cost(g)
+        place = self._numbered.get(above), self._decode(state), self.run.cost(g)
         if self._places.get(place) in self._memory:  # It has moved to another parent.
             del self._places[place]
-        event = self.successor(row)._replace(f=self.cost(f))
+        event = self.successor(row)._replace(f=self.run.cost(f))
         node = self._numbered[number] = self._places[place]
         self._memory[node] = _Held(event)
         self._family(event).add(node)
         return event
 
     def _change(self, node: int, row: Row) -> Iterator[Event]:
-        kind, held, f = row[0], self._memory[node], self.cost(row[6])
+        kind, held, f = row[0], self._memory[node], self.run.cost(row[6])
         if kind in (kinds.REMEMBER, kinds.BACK_UP):
             held.all_born, self._news[node] = kind == kinds.BACK_UP, f
         elif kind == kinds.MOVE:

@@ -21,9 +21,9 @@ _CLAUSES = {
     "generate": "add {}",
     "improve": "find a cheaper path to {}",
     "reopen": "reopen {} for a cheaper path",
-    "prune": "prune {}",
+    "prune": "prune {} as too dear",
     "move": "take over {}, by an equal path",
-    "repeat": "skip {}, already reached",
+    "repeat": "skip {}, a repeat",
     "remember": "{}",
     "backup": "{}",
 }

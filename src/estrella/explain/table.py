@@ -90,7 +90,8 @@ class _Lists:
 
     def listed(self, members: list[tuple[int, int]], latest: bool = False) -> list[str]:
         """Write the first nodes with their f, or the latest by name, in a few lines."""
-        items, length = [], 0
+        items: list[str] = []
+        length = 0
         for _, number in reversed(members) if latest else members:
             node, item = self.nodes[number], self.story.name(number)
             if not latest:

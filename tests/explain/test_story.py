@@ -1,0 +1,195 @@
+"""The steps of a search, against the textbook and against simple replays."""
+
+import dataclasses
+import itertools
+import math
+import random
+
+import pytest
+
+import estrella as es
+from estrella.explain.story import Story
+from estrella.explain.tree import layout
+from tests.algorithms.test_textbook import CITIES, ROADS, TREE, TREE_ESTIMATES
+from tests.oracles import Family, random_case
+
+
+def named(text, estimates, start, goals, two_way):
+    """Return a textbook's problem on its nodes' names."""
+    edges = [edge.split() for edge in text.split(",")]
+    edges += [(b, a, cost) for a, b, cost in edges if two_way]
+    return es.Problem(
+        start,
+        lambda node: [(b, int(cost)) for a, b, cost in edges if a == node],
+        goals=list(goals),
+        heuristic=estimates,
+    )
+
+
+ROMANIA = named(ROADS, CITIES, "Arad", ["Bucharest"], two_way=True)
+SMALL_TREE = named(TREE, TREE_ESTIMATES, "A", "DFIJ", two_way=False)
+
+
+@pytest.fixture(scope="module")
+def family():
+    return Family([random_case(n, 14, [0, 1, 1, 2, 3, 5]) for n in range(400)])
+
+
+def frames(story):
+    """Yield each step, with a function that lists the nodes of a status after it."""
+    nodes = [dataclasses.replace(node) for node in story.nodes]
+    for step in reversed(story.steps):
+        for node, field, old, new in reversed(step.changes):
+            assert getattr(nodes[node], field) == new
+            setattr(nodes[node], field, old)
+    assert all(node.status == "absent" for node in nodes)
+
+    def having(*statuses):
+        found = [node for node in nodes if node.status in statuses]
+        return sorted(found, key=lambda node: node.rank)
+
+    for step in story.steps:
+        for node, field, _, new in step.changes:
+            setattr(nodes[node], field, new)
+        yield step, nodes, having
+
+
+def test_romania_has_the_textbooks_values():
+    trace = es.astar(ROMANIA, trace=True).trace
+    assert [(n.state, n.g, n.h, n.f) for n in trace.expansions] == [
+        ("Arad", 0, 366, 366),
+        ("Sibiu", 140, 253, 393),
+        ("Rimnicu", 220, 193, 413),
+        ("Pitesti", 317, 98, 415),
+        ("Fagaras", 239, 178, 417),
+        ("Bucharest", 418, 0, 418),
+    ]
+
+
+def test_romania_has_the_textbooks_thresholds():
+    steps = Story(es.idastar(ROMANIA, trace=True).trace).steps
+    thresholds = [step.threshold for step in steps if step.node is None]
+    assert thresholds == [366, 393, 413, 415, 417, 418]
+    assert steps[2].sentence.startswith("No goal is within 366")
+
+
+def test_smastar_takes_the_textbooks_eight_steps():
+    story = Story(es.smastar(SMALL_TREE, 3, trace=True).trace)
+    memory = [
+        {story.names[n.state]: (n.f, n.remembered) for n in having("open")}
+        for _, _, having in frames(story)
+    ]
+    assert memory[:-1] == [
+        {"A": (12, None)},
+        {"A": (12, None), "B": (15, None)},
+        {"A": (13, None), "B": (15, None), "G": (13, None)},
+        {"A": (13, 15), "G": (13, None), "H": (math.inf, None)},
+        {"A": (15, 15), "G": (24, None), "I": (24, None)},
+        {"A": (15, None), "G": (24, 24), "B": (15, None)},
+        {"A": (15, 24), "B": (15, None), "C": (math.inf, None)},
+        {"A": (20, 24), "B": (20, None), "D": (20, None)},
+    ]
+    assert story.steps[4].sentence == (
+        "Take G again, the deepest node of least f = 13: drop H (inf) to make room; "
+        "add I (24); G becomes 24 and A becomes 15."
+    )
+    assert story.steps[-1].sentence.endswith("it is a goal, at cost 20.")
+    assert [story.names[n.state] for n in story.nodes if n.solution] == ["A", "B", "D"]
+
+
+def textbook_astar(case):
+    """Yield the open and closed lists at the start, and after taking each node."""
+    h, closed, clock = case.estimates, [], itertools.count()
+    g = dict.fromkeys(case.starts, 0)
+    waiting = {node: next(clock) for node in g}
+    while True:
+        queue = sorted(waiting, key=lambda n: (g[n] + h[n], -g[n], waiting[n]))
+        yield [(n, g[n] + h[n]) for n in queue], closed.copy()
+        if not queue:
+            return
+        node = queue[0]
+        del waiting[node]
+        if node in case.goals:
+            yield [(n, g[n] + h[n]) for n in queue[1:]], closed
+            return
+        closed.append(node)
+        for tail, head, cost in case.edges:
+            if tail == node and g[node] + cost < g.get(head, math.inf):
+                g[head], waiting[head] = g[node] + cost, next(clock)
+                closed = [n for n in closed if n != head]
+
+
+def test_open_and_closed_lists_are_the_textbooks(family):
+    kinds = set()
+    for case in family.cases:
+        story = Story(es.astar(family.problem(case), trace=True).trace)
+        kinds |= {event.kind for event in story.trace.events}
+        names = [node for _, node in story.states]
+        lists = [
+            (
+                [(names[n.state], n.f) for n in having("open")],
+                [names[n.state] for n in having("closed")],
+            )
+            for _, _, having in frames(story)
+        ]
+        assert lists == list(textbook_astar(case))
+    assert {"improve", "reopen"} <= kinds
+
+
+def textbook_search(case, path, g, threshold):
+    """Yield the paths that one iteration of recursive IDA* takes, in order."""
+    if g + case.estimates[path[-1]] <= threshold:
+        yield path
+        for tail, head, cost in case.edges:
+            if tail == path[-1] and head not in path:
+                yield from textbook_search(case, [*path, head], g + cost, threshold)
+
+
+def test_idastars_paths_are_the_textbooks(family):
+    for case in family.cases:
+        result = es.idastar(family.problem(case), trace=True)
+        story, expected = Story(result.trace), []
+        for threshold in result.stats.thresholds:
+            for start in dict.fromkeys(case.starts):
+                expected += textbook_search(case, [start], 0, threshold)
+        goals = [i for i, path in enumerate(expected, 1) if path[-1] in case.goals]
+        paths = [
+            [story.states[n.state][1] for n in having("path", "goal")]
+            for step, _, having in frames(story)
+            if step.node is not None
+        ]
+        assert paths == expected[: min(goals, default=None)]
+
+
+@pytest.mark.parametrize("most", [1, 2, 3, 4, 6, 100])
+def test_smastars_memory_is_a_tree_and_the_node_taken_is_its_best(family, most):
+    for case in family.cases:
+        result = es.smastar(family.problem(case), most, trace=True)
+        story, least = Story(result.trace), None
+        for step, nodes, having in frames(story):
+            held = having("open", "goal")
+            assert len(held) <= most
+            assert all(n.parent is None or nodes[n.parent] in held for n in held)
+            if step.node is not None and len(set(case.starts)) == 1:
+                assert step.f == least
+            least = min((node.f for node in held), default=None)
+        path = {story.states[node.state] for node in story.nodes if node.solution}
+        assert path == set(result.path)
+
+
+def test_a_tidy_layout_centres_parents_and_keeps_neighbours_apart():
+    generator = random.Random(1)
+    for size in range(120):
+        parents = [generator.choice([None, *range(n)][-9:]) for n in range(size)]
+        places = layout(parents)
+        for node, (x, depth) in enumerate(places):
+            if below := [places[n] for n in range(size) if parents[n] == node]:
+                assert below == sorted(below)
+                assert (x, depth + 1) == ((below[0][0] + below[-1][0]) / 2, below[0][1])
+        ordered = sorted((depth, x) for x, depth in places)
+        for a, b in itertools.pairwise(ordered):
+            assert a[0] < b[0] or b[1] - a[1] >= 1
+
+
+def test_a_deep_tree_needs_no_recursion():
+    assert layout([None, *range(20_000)])[-1] == (0, 20_000)
