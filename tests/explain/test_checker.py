@@ -224,9 +224,9 @@ def test_an_infinite_space_ends_by_default(monkeypatch):
     "pose",
     [
         lambda **h: es.SlidingPuzzle("4 5 _ / 1 2 3", costs={"U": Fraction(1, 3)}, **h),
-        lambda **h: es.Grid(np.arange(1.0, 10).reshape(3, 3)).problem(
-            (0, 0), (2, 2), **h
-        ),
+        lambda **h: es.Grid(
+            costs=np.arange(1.0, 10).reshape(3, 3), diagonal=True
+        ).problem((0, 0), (2, 2), **h),
         lambda **h: es.Graph.read("examples/romania/roads.csv").problem(
             "Arad", "Iasi", **h
         ),

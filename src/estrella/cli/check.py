@@ -7,9 +7,10 @@ from typing import Annotated
 
 import estrella as es
 from estrella.cli import subject
-from estrella.cli.answers import _write, jsonable
-from estrella.cli.console import ExitStatus, inert
+from estrella.cli.answers import _write
+from estrella.cli.console import ExitStatus
 from estrella.cli.options import option
+from estrella.core.text import inert, jsonable
 from estrella.explain.variants import with_heuristic
 
 

@@ -8,9 +8,10 @@ from typing import Annotated
 
 import estrella as es
 from estrella.cli import subject
-from estrella.cli.answers import _write, jsonable
-from estrella.cli.console import ExitStatus, inert
+from estrella.cli.answers import _write
+from estrella.cli.console import ExitStatus
 from estrella.cli.options import option
+from estrella.core.text import inert, jsonable
 
 _FACTS = "status", "cost", "optimal", "assumes_admissible", "lower_bound", "reason"
 

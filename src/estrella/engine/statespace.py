@@ -2,7 +2,9 @@
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -10,6 +12,7 @@ import numpy as np
 from estrella.algorithms.explorer import Explorer
 from estrella.algorithms.loop import EXHAUSTED, NO_NODE
 from estrella.core.costs import Cost, State, as_number
+from estrella.core.errors import LimitError
 from estrella.core.problem import Problem
 from estrella.engine.budget import Budget
 from estrella.engine.driver import Driver
@@ -57,24 +60,8 @@ class StateSpace:
         Unless the space is complete, these costs are only upper bounds.
         """
         goals, size = np.flatnonzero(self.is_goal), len(self)
-        left, onward = np.full(size, math.inf, self.g.dtype), np.full(size, NO_NODE)
-        if not len(goals):
-            return left, onward
-        if self.costs.dtype == object:
-            steps: list[list[tuple[int, Cost]]] = [[] for _ in range(size)]
-            columns = self.heads.tolist(), self.tails.tolist(), self.costs
-            for head, tail, cost in zip(*columns, strict=True):
-                steps[head].append((tail, cost))
-            backward = Problem(starts=goals.tolist(), successors=steps.__getitem__)
-            search = Exploration(backward)
-            search.proceed(Budget({}))
-            found = search.space()
-            if not found.complete:
-                raise MemoryError
-            numbers = np.array([*map(found.state, range(len(found))), NO_NODE])
-            left[numbers[:-1]] = list(map(found.number, found.g))
-            onward[numbers[:-1]] = numbers[found.parents]
-            return left, onward
+        if self.costs.dtype == object or not len(goals):
+            return self._exact_distances(goals.tolist())
         from scipy.sparse import csgraph, csr_array
 
         # Built by rows, since SciPy would add up the costs of parallel steps.
@@ -85,6 +72,25 @@ class StateSpace:
             reverse, indices=goals, min_only=True, return_predecessors=True
         )
         return left, np.maximum(onward, NO_NODE)
+
+    def _exact_distances(self, goals: list[int]) -> tuple[Array, Array]:
+        size = len(self)
+        left, onward = np.full(size, math.inf, self.g.dtype), np.full(size, NO_NODE)
+        if not goals:
+            return left, onward
+        steps: list[list[tuple[int, Cost]]] = [[] for _ in range(size)]
+        columns = self.heads.tolist(), self.tails.tolist(), self.costs
+        for head, tail, cost in zip(*columns, strict=True):
+            steps[head].append((tail, cost))
+        search = Exploration(Problem(starts=goals, successors=steps.__getitem__))
+        search.proceed(budget := Budget({}))
+        found = search.space()
+        if not found.complete:
+            raise LimitError(budget.out_of_memory())
+        numbers = np.array([*map(found.state, range(len(found))), NO_NODE])
+        left[numbers[:-1]] = list(map(found.number, found.g))
+        onward[numbers[:-1]] = numbers[found.parents]
+        return left, onward
 
 
 class Exploration(Driver):
@@ -147,23 +153,23 @@ class Exploration(Driver):
 
     def _numbers(self) -> tuple[Array, Array, Array, bool]:
         """Return g, h and the costs in one type, and whether the costs are exact."""
-        loop = self._loop
-        columns = g, h, costs = loop.g, loop.h, loop.expander.costs
+        loop, plain = self._loop, True
+        columns: list[Array] = [loop.g, loop.h, loop.expander.costs]
         if self.run.encoding.compiled:
-            columns = g, h, costs = tuple(map(_array, columns))
-            exact = isinstance(self.run.cost(loop.zero), int) and not np.any(costs % 1)
-            plain = True
+            columns = list(map(_array, columns))
+            exact = type(self.run.cost(loop.zero)) is int and not np.any(columns[2] % 1)
         else:
-            plain = {type(n) for column in (h, costs) for n in column} <= {int, float}
+            plain = set(map(type, chain(*columns))) <= {int, float}
             if not plain:
-                columns = g, h, costs = tuple([*map(as_number, c)] for c in columns)
-            exact = not any(type(cost) is float and cost < math.inf for cost in costs)
+                columns = [list(map(as_number, column)) for column in columns]
+            exact = not any(type(c) is float and c < math.inf for c in columns[2])
         if plain:
-            g, h, costs = (np.asarray(column, float) for column in columns)
-            dearest, most = (c.max(initial=0, where=c < math.inf) for c in (costs, h))
-            if not exact or dearest * len(g) + most < LARGEST_WHOLE_FLOAT:
-                return g, h, costs, exact
-        g, h, costs = (np.array([*map(_whole, c)], object) for c in columns)
+            with suppress(OverflowError):
+                g, h, costs = (np.asarray(column, float) for column in columns)
+                step, most = (c.max(initial=0, where=c < math.inf) for c in (costs, h))
+                if not exact or step < (LARGEST_WHOLE_FLOAT - most) / (len(g) + 1):
+                    return g, h, costs, exact
+        g, h, costs = (np.array(list(map(_whole, c)), object) for c in columns)
         return g, h, costs, exact
 
 

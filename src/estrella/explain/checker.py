@@ -22,7 +22,7 @@ from estrella.explain.faults import EXAMPLES, TOLERANCE, Judge
 from estrella.explain.findings import Counterexample, Fault, HeuristicReport
 from estrella.explain.variants import variant
 
-DEFAULT_SECONDS, DEFAULT_MEMORY = 10, "1 GB"
+DEFAULT_SECONDS, DEFAULT_MEMORY = 8, "1 GB"
 
 _FIRST_SHARE = 0.75
 """Of the limits. If that meets no goal, the rest is spent near one."""
@@ -37,7 +37,7 @@ def check_heuristic(problem: Problem, **limits: Unpack[Limits]) -> HeuristicRepo
 
     It explores every state that the start leads to, past goals too. If a limit comes
     first, it reports only the faults that are proved. With no limit on time, memory
-    or expansions, it explores for at most 10 seconds, in 1 GB.
+    or expansions, it explores for at most 8 seconds, in 1 GB.
 
     >>> import estrella as es
     >>> roads = {"A": [("B", 1), ("C", 5)], "B": [("C", 2)], "C": []}
