@@ -106,6 +106,7 @@ class IDAStar(Loop):
     def admit_children(self) -> None:
         """Stack the children that are within the bound, the first of them on top."""
         children, bound, recording = self.children, self.bound, self.recorder.on
+        self.next_bound = self.space.sift(children, bound, self.next_bound)
         while len(children):
             state, g, parent, step = children.pop()
             if state not in self.on_path:
@@ -130,7 +131,7 @@ class IDAStar(Loop):
         nodes, stack, count = self.nodes, self.stack, 1
         self.backtrack(stack[len(stack) - 1][2])
         self.peak_nodes = max(self.peak_nodes, len(nodes) + len(stack))
-        if self.space.batch > 1:
+        if self.space.batch > 1 and not self.recorder.on:
             count = min(self.space.batch, self.waiting_at_this_depth())
             self.levels.append(len(stack) - count)
         self.batch_start, self.unexpanded = len(nodes), len(nodes) + count

@@ -1,6 +1,7 @@
 """What a loop needs to know about a domain."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from estrella.core.costs import Cost, State, Step
 
@@ -53,6 +54,17 @@ class Space:
     def estimate(self, state: State) -> Cost:
         """Return h, the estimate of the cost left."""
         raise NotImplementedError
+
+    def sift(self, children: Any, bound: Cost, beyond: Cost) -> Cost:
+        """Judge a batch of IDA*'s nodes together, before each is assessed alone.
+
+        A space whose estimates take several lookups can then keep many in flight. It
+        may fill in their context, and remove those whose f is above `bound`.
+
+        Returns:
+            The lesser of `beyond` and a bound on the f of all that it has cut off.
+        """
+        return beyond
 
     def assess(self, state: State, slack: Cost) -> tuple[State, Cost]:
         """Return a child with any context that it carries filled in, and its h.

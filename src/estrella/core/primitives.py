@@ -36,6 +36,11 @@ def trailing_zeros(word: int) -> int:
     return (word & -word).bit_length() - 1
 
 
+def low_product(a: int, b: int) -> int:
+    """Return the low 63 bits of a product. A compiled `*` must never overflow."""
+    return a * b & (1 << 63) - 1
+
+
 def select(condition: bool, if_true: Any, if_false: Any) -> Any:
     """Choose a number without a branch, for a condition that is hard to predict."""
     return if_true if condition else if_false
@@ -49,6 +54,11 @@ def precedes(a: tuple[Any, ...], b: tuple[Any, ...]) -> bool:
 def equal_bits(words: Any, first: int, mask: int, value: int) -> int:
     """Return a bit for each of 8 words from `first` that, masked, equals `value`."""
     return sum((int(words[first + i]) & mask == value) << i for i in range(8))
+
+
+def add_row(total: tuple[int, ...], words: Any, first: int) -> tuple[int, ...]:
+    """Add the words from `first` on to `total`, one to each, as a single vector."""
+    return tuple(part + int(words[first + i]) for i, part in enumerate(total))
 
 
 def append_if(items: Any, item: Any, condition: bool) -> None:

@@ -1,22 +1,15 @@
-"""How `solve` goes about a sliding puzzle.
-
-It climbs from no tables to the largest, and pays for a step up only when searching
-has already cost about as much. So it never takes much longer than the best choice
-in hindsight would have. The account runs on from one call to the next.
-"""
+"""How `solve` goes about a sliding puzzle. It climbs from no tables to the largest."""
 
 import math
-from collections import defaultdict
 from collections.abc import Hashable
-from time import perf_counter
 from typing import TYPE_CHECKING
 
-from estrella.core.result import Result, Status
+from estrella.core.result import Result
 from estrella.engine import methods
 from estrella.engine.attempt import Attempt
 from estrella.engine.budget import Budget
 from estrella.engine.plans import general_plan
-from estrella.tables import BUILD_MEMORY, DEFAULT_TABLE_LIMIT
+from estrella.tables.climb import climb, is_final, within_memory
 from estrella.tables.watch import Watch
 from estrella.tiles.probing import idastar_with_probes
 from estrella.tiles.rules import Rules
@@ -35,8 +28,6 @@ _FEW_CELLS = 10
 _FIRST_TRY_SECONDS = 0.03
 """Effort grows so fast with depth that a board which outlasts this needs tables."""
 
-_credit: defaultdict[Hashable, float] = defaultdict(float)
-"""For each family of boards: the seconds of search that have not bought tables."""
 _with_tables: set[Hashable] = set()
 """The families that have needed tables."""
 
@@ -50,14 +41,6 @@ def strongest(rules: Rules, limit: int | None) -> "Rung | None":
     """Return the strongest tables within `limit` bytes, if there are any."""
     rungs = _rungs(rules, limit)
     return rungs[-1] if rungs else None
-
-
-def within_memory(limit: int | None, budget: Budget) -> int | None:
-    """Lower a limit on tables until building them keeps to `memory_limit`."""
-    if budget.memory_limit is None:
-        return limit
-    most = budget.memory_limit // BUILD_MEMORY
-    return min(most, DEFAULT_TABLE_LIMIT if limit is None else limit)
 
 
 def load(rung: "Rung", rules: Rules, watch: Watch) -> "Heuristic":
@@ -88,7 +71,7 @@ def solve_optimally(
         if len(rules.goal) <= _FEW_CELLS:
             return _solve_with(None, puzzle, budget)
         result = _idastar(puzzle, budget, _FIRST_TRY_SECONDS)
-        if _is_final(result):
+        if is_final(result):
             return result
     rungs = _rungs(rules, limit)
     return _climb(rungs, puzzle, budget) if rungs else _solve_with(None, puzzle, budget)
@@ -103,32 +86,10 @@ def _solve_with(rung: "Rung | None", puzzle: "SlidingPuzzle", budget: Budget) ->
 
 
 def _climb(rungs: list["Rung"], puzzle: "SlidingPuzzle", budget: Budget) -> Result:
-    family = _family(puzzle.rules)
-    while True:
-        rung, price, next_price = _choose(rungs, _credit[family], budget)
-        rungs = rungs[rungs.index(rung) :]
-        _credit[family] = max(_credit[family] - price, 0)
-        searched = budget.earlier.seconds
-        result = _idastar(puzzle.using(rung), budget, next_price - _credit[family])
-        _credit[family] += result.stats.seconds - searched
-        if _is_final(result):
-            return result
+    def search(rung: "Rung", patience: float) -> Result:
+        return _idastar(puzzle.using(rung), budget, patience)
 
-
-def _choose(
-    rungs: list["Rung"], credit: float, budget: Budget
-) -> tuple["Rung", float, float]:
-    """Return the best rung to buy, its price, and the least price of a better one."""
-    time_left, dearer = budget.deadline - perf_counter(), {}
-    for rung in reversed(rungs):
-        price = rung.seconds()
-        if price < time_left or rung is rungs[0]:
-            dearer[rung] = price
-            if price <= credit:
-                break
-    rung = min(dearer, key=dearer.__getitem__)
-    better = (dearer[each] for each in rungs[rungs.index(rung) + 1 :] if each in dearer)
-    return rung, dearer[rung], min(better, default=math.inf)
+    return climb(_family(puzzle.rules), rungs, search, budget)
 
 
 def _idastar(
@@ -147,11 +108,6 @@ def _idastar(
 
 def _is_uniform(rules: Rules) -> bool:
     return not rules.by_tile and len(set(rules.direction_costs.values())) == 1
-
-
-def _is_final(result: Result) -> bool:
-    """Say whether a search ended for any reason but its patience."""
-    return result.status is not Status.STOPPED or bool(result.reason)
 
 
 def _rungs(rules: Rules, limit: int | None) -> list["Rung"]:

@@ -19,6 +19,7 @@ from estrella.engine.domain import Domain
 from estrella.engine.encoding import Encoding, Purpose
 from estrella.engine.interpreted import Interpreted
 from estrella.engine.plans import general_plan
+from estrella.tables.climb import within_memory
 from estrella.tables.watch import OutOfTimeError, Watch
 from estrella.tiles import plan
 from estrella.tiles.board import Shape, Tiles, draw, read_board, read_shape
@@ -195,7 +196,7 @@ class SlidingPuzzle(Domain, Displayed):
     def ready(self, budget: Budget) -> Self | None:
         puzzle = self
         if self.rung and budget.memory_limit is not None and not self.rung.is_loaded:
-            limit = plan.within_memory(self.rung.size, budget)
+            limit = within_memory(self.rung.size, budget)
             puzzle = self.using(plan.strongest(self.rules, limit))
         try:
             if puzzle.rung:

@@ -2,6 +2,7 @@ from collections import defaultdict
 
 import pytest
 
+from estrella.tables import climb
 from estrella.tiles import plan
 from estrella.tiles.patterns import ladder
 
@@ -13,7 +14,7 @@ def forget(tmp_path, monkeypatch):
     def forget():
         monkeypatch.setattr(ladder, "_loaded", {})
         monkeypatch.setattr(plan, "_with_tables", set())
-        monkeypatch.setattr(plan, "_credit", defaultdict(float))
+        monkeypatch.setattr(climb, "_credit", defaultdict(float))
 
     monkeypatch.setenv("ESTRELLA_CACHE", str(tmp_path / "cache"))
     forget()

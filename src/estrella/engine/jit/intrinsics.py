@@ -56,6 +56,15 @@ def _trailing_zeros(typing: Any, word: Any) -> Any:
     return types.int64(types.int64), emit
 
 
+@compiles(primitives.low_product)
+def _low_product(typing: Any, a: Any, b: Any) -> Any:
+    def emit(context: Any, builder: Any, call: Any, values: Any) -> Any:
+        # Numba's `*` promises no overflow, so LLVM would drop the mask if a, b >= 0.
+        return builder.and_(builder.mul(*values), I64((1 << 63) - 1))
+
+    return types.int64(types.int64, types.int64), emit
+
+
 @compiles(primitives.select)
 def _select(typing: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
     def emit(context: Any, builder: Any, call: Any, values: Any) -> Any:
@@ -99,6 +108,22 @@ def _equal_bits(typing: Any, words: Any, first: Any, mask: Any, value: Any) -> A
         return builder.zext(builder.bitcast(equal, ir.IntType(8)), I64)
 
     return types.int64(words, types.int64, types.int64, types.int64), emit
+
+
+@compiles(primitives.add_row)
+def _add_row(typing: Any, total: Any, words: Any, first: Any) -> Any:
+    def emit(context: Any, builder: Any, call: Any, values: Any) -> Any:
+        row = ir.VectorType(I64, len(total))
+        where = builder.bitcast(address(builder, words, *values[1:]), row.as_pointer())
+        parts = row(ir.Undefined)
+        for i, part in enumerate(cgutils.unpack_tuple(builder, values[0])):
+            parts = builder.insert_element(parts, part, I32(i))
+        sums = builder.add(parts, builder.load(where, align=8))
+        lanes = [builder.extract_element(sums, I32(i)) for i in range(len(total))]
+        return cgutils.pack_array(builder, lanes)
+
+    kind = types.UniTuple(types.int64, len(total))
+    return kind(kind, words, types.int64), emit
 
 
 @compiles(primitives.pick)

@@ -6,8 +6,7 @@ from itertools import accumulate
 
 import numpy as np
 
-from estrella.engine.memory import available_memory
-from estrella.tables import BUILD_MEMORY, DEFAULT_TABLE_LIMIT, store
+from estrella.tables import climb, store
 from estrella.tables.watch import Watch
 from estrella.tiles.board import Shape
 from estrella.tiles.patterns import database, pruning
@@ -18,7 +17,6 @@ from estrella.tiles.patterns.partitions import Level, Pattern, canonical, levels
 from estrella.tiles.patterns.regions import neighbors
 from estrella.tiles.rules import Rules
 
-_LOAD_SECONDS_A_BYTE = 0.6e-9
 _BUILD_SECONDS_A_BYTE = 40e-9
 _COMPILE_SECONDS = 1.0
 _SMALL_TABLES, _SHALLOW, _DEEP = 20_000_000, 10, 14
@@ -68,7 +66,7 @@ class Rung:
             return 0.0
         missing = self.missing()
         building = sum(map(database.size, missing)) * _BUILD_SECONDS_A_BYTE
-        loading = self.size * _LOAD_SECONDS_A_BYTE
+        loading = self.size * climb.LOAD_SECONDS_A_BYTE
         return loading + building + _COMPILE_SECONDS * bool(missing)
 
     def load(self, rules: Rules, watch: Watch) -> Heuristic:
@@ -104,7 +102,7 @@ class Rung:
 
 def rungs(rules: Rules, limit: int | None) -> list[Rung]:
     """Return the rungs whose tables fit in `limit` bytes and in this machine."""
-    limit = min(DEFAULT_TABLE_LIMIT if limit is None else limit, _spare_memory())
+    limit = climb.room(limit)
     return [rung for rung in _ladder(rules.shape, rules.home[0]) if rung.size <= limit]
 
 
@@ -113,14 +111,9 @@ def _ladder(shape: Shape, blank: int) -> list[Rung]:
     return [Rung(shape, blank, level) for level in levels(shape, blank)]
 
 
-@functools.cache
-def _spare_memory() -> int:
-    return available_memory() // BUILD_MEMORY
-
-
 def _make_room(size: int) -> None:
     """Forget the oldest tables until `size` more bytes are within the default limit."""
-    room = min(DEFAULT_TABLE_LIMIT, _spare_memory()) - size
+    room = climb.room() - size
     for key in list(_loaded):
         if sum(each.tables.bits.nbytes for each in list(_loaded.values())) > room:
             _loaded.pop(key, None)
