@@ -22,10 +22,8 @@ def time_each(problems):
                 began = perf_counter()
                 text, peak = with_peak_memory(["-c", SCRIPT.format(problem)], cache)
                 seconds.append(perf_counter() - began)
-            first, best = seconds[0], min(seconds[1:])
-            print(
-                f"{name}: {best:.2f} s ({first:.1f} s cold), {peak / 1e6:.0f} MB; {text}"
-            )
+            times = f"{min(seconds[1:]):.2f} s ({seconds[0]:.1f} s cold)"
+            print(f"{name}: {times}, {peak / 1e6:.0f} MB; {text}")
 
 
 def eight_puzzle(options):
@@ -33,7 +31,7 @@ def eight_puzzle(options):
     time_each(
         {
             "built in": "es.SlidingPuzzle(own['start'], heuristic='manhattan')",
-            "own heuristic": "es.SlidingPuzzle(own['start'], heuristic=own['heuristic'])",
+            "own h": "es.SlidingPuzzle(own['start'], heuristic=own['heuristic'])",
             "own problem": "es.Problem(**own)",
             "own problem, compiled": "es.Problem(**own, compile=True)",
         }
