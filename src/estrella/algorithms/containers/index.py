@@ -5,13 +5,18 @@ from typing import Any
 
 from estrella.algorithms.containers.vector import Vector
 from estrella.core.costs import State
-from estrella.core.primitives import equal_bits, flatten, prefetch, trailing_zeros
+from estrella.core.primitives import (
+    equal_bits,
+    flatten,
+    low_product,
+    prefetch,
+    trailing_zeros,
+)
 
 GROUP = 8
 """The slots of one cache line. An index has a whole number of groups."""
 
 EMPTY = 0
-_63_BITS = (1 << 63) - 1
 _GOLDEN = 0x4F1B_BCDC_BFA5_3E0B  # 2**63 divided by the golden ratio, made odd.
 _NODE_BITS = 32
 _NODE_MASK = (1 << _NODE_BITS) - 1
@@ -21,7 +26,7 @@ def fingerprint(state: State) -> int:
     """Hash a state to 63 bits, the same interpreted as compiled."""
     mixed = 0
     for word in flatten(state):
-        mixed = ((mixed ^ mixed >> 32 ^ word) * _GOLDEN) & _63_BITS
+        mixed = low_product(mixed ^ mixed >> 32 ^ word, _GOLDEN)
     return mixed
 
 
