@@ -8,6 +8,7 @@ import typer
 from estrella.cli import tables
 from estrella.cli.check import check
 from estrella.cli.compare import compare
+from estrella.cli.cube import cube
 from estrella.cli.grid import grid
 from estrella.cli.options import with_options
 from estrella.cli.puzzle import puzzle
@@ -23,7 +24,7 @@ app = typer.Typer(
     rich_markup_mode=None,  # Plain help starts sooner, and takes no text for markup.
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (puzzle, route, grid, solve):
+for command in (puzzle, cube, route, grid, solve):
     app.command()(with_options(command))
 app.command()(check)
 app.command()(compare)

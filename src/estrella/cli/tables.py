@@ -17,6 +17,8 @@ from estrella.core.sizes import parse_size, show_size
 from estrella.tiles.board import read_shape
 from estrella.tiles.plan import MOST_CELLS, has_tables
 
+_CUBES = {"cube": 3, "3x3x3": 3, "2x2x2": 2}
+
 app = typer.Typer(
     help="List, build or delete the tables that make searches fast.",
     rich_markup_mode=None,
@@ -43,20 +45,44 @@ def list_tables() -> None:
 @app.command()
 def build(
     shape: Annotated[
-        str, typer.Argument(help="The puzzle's rows and columns.")
+        str, typer.Argument(help="A puzzle's rows and columns, or 3x3x3 or 2x2x2.")
     ] = "4x4",
     goal: Annotated[
         str | None, option("BOARD", "By default 1, 2, ... with the blank last.")
+    ] = None,
+    metric: Annotated[
+        str | None, option("NAME", "For a cube: half, the default, or quarter.")
     ] = None,
     table_limit: Annotated[
         str | None, option("SIZE", "The most memory that they may take: 3GB.")
     ] = None,
 ) -> None:
-    """Build the strongest tables for a sliding puzzle now, not when first needed."""
+    """Build the strongest tables for a puzzle or cube now, not when first needed."""
+    limit = None if table_limit is None else parse_size(table_limit, "--table-limit")
+    if cube_size := _CUBES.get(shape.lower()):
+        _build_for_cube(cube_size, metric or "half", goal, limit)
+    elif metric is not None:
+        raise InputError("--metric is for cubes: 3x3x3 and 2x2x2.")
+    else:
+        _build_for_board(shape, goal, limit)
+
+
+def _build_for_cube(
+    size: int, metric: str, goal: str | None, limit: int | None
+) -> None:
+    from estrella.tables import store
+
+    es.Cube(size=size, metric=metric, goal=goal).prepare(limit, progress=True)
+    sizes = [n for name, n in store.stored().items() if name.startswith("cube")]
+    if not sizes:
+        raise LimitError(f"The tables could not be saved in {store.folder()}.")
+    print(f"The cubes' tables, {show_size(sum(sizes))}, are in {store.folder()}")
+
+
+def _build_for_board(shape: str, goal: str | None, limit: int | None) -> None:
     from estrella.tables import store
 
     size = read_shape(shape)
-    limit = None if table_limit is None else parse_size(table_limit, "--table-limit")
     puzzle = es.SlidingPuzzle.random(size, goal=goal)
     if not has_tables(puzzle.rules):
         raise InputError(

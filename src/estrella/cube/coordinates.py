@@ -155,20 +155,20 @@ class Painting(Coordinate):
     @cached_property
     def keys(self) -> Array:
         """A number for each value, in rising order, that spells out its colours."""
-        return self._key(self._cubes[:, self._firsts])
+        return self._key(self.colours[:, self._firsts])
 
     @cached_property
     def moves(self) -> Array:
         moves = np.zeros((len(self.keys), len(TURNS)), "u2")
         for turn in self.turns:
             # A turn permutes the values, so the rank of a key is its value.
-            moves[self._keys_after(self._cubes, turn).argsort(), turn] = range(
+            moves[self._keys_after(self.colours, turn).argsort(), turn] = range(
                 len(moves)
             )
         return moves
 
     @cached_property
-    def _cubes(self) -> Array:
+    def colours(self) -> Array:
         """The colours of all facelets, for each value."""
         cubes = frontier = self._colours[None]
         keys = np.zeros(1, "i8")

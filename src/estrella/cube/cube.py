@@ -3,18 +3,20 @@
 import importlib
 import inspect
 import random
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from types import ModuleType
 from typing import Any, Self
 
 from estrella.core.costs import Step
+from estrella.core.display import Displayed
 from estrella.core.errors import InputError, brief, choice, refuse_unknown
 from estrella.core.problem import Heuristic
 from estrella.core.result import Result, Stats, Status
 from estrella.core.sizes import parse_size
+from estrella.core.views import Board
 from estrella.cube import net
 from estrella.cube.cubies import SOLVED, TURN_NAMES, Cubies
-from estrella.cube.facelets import is_odd, looks_like_facelets, stickers
+from estrella.cube.facelets import is_odd, looks_like_facelets, stickers, upright
 from estrella.cube.geometry import FACES
 from estrella.cube.notation import effect
 from estrella.engine.budget import Budget
@@ -22,7 +24,7 @@ from estrella.engine.domain import Domain
 from estrella.engine.encoding import Encoding, Purpose, Route
 from estrella.engine.interpreted import Interpreted
 from estrella.engine.plans import general_plan
-from estrella.tables.watch import Watch
+from estrella.tables.watch import OutOfTimeError, Watch
 
 METRICS = "half", "quarter"
 
@@ -33,7 +35,7 @@ _TURNS = {
 }
 
 
-class Cube(Domain):
+class Cube(Domain, Displayed):
     """The 3x3x3 or the 2x2x2.
 
     A state is a string of facelets: the faces in the order URFDLB, each row by row.
@@ -61,6 +63,11 @@ class Cube(Domain):
     ['U2', "R'"]
     """
 
+    best: Result | None = None
+    """The best answer that an optimal `solve` has held, which outlasts Ctrl-C."""
+    listener: Callable[[Result], object] | None = None
+    """It is given each `best` that is shorter than the one before."""
+
     def __init__(
         self,
         scramble: str | Iterable[str] | None = None,
@@ -87,17 +94,20 @@ class Cube(Domain):
         scheme, self.position = stickers(self.size).checked(start)
         self.goal = stickers(self.size).solved(scheme)
         if goal is not None:
-            self.goal = self._read_goal(_text(goal, "goal"), solved=self.goal)
+            self.goal = self._read_goal(_text(goal, "goal"), scheme)
             self.position = self.position_of(start)
         self.own_heuristic = heuristic is not None
         if compile and self.own_heuristic:
             raise InputError("compile=True needs the cube's built-in heuristic.")
+        if compile is None and not self.own_heuristic:
+            self.compiles_as = Cube
         super().__init__(
             start,
             self._successors,
             is_goal=self._is_goal,
-            heuristic=heuristic,
+            heuristic=self._estimate if heuristic is None else heuristic,
             admissible=admissible,
+            compile=bool(compile),
         )
 
     def _read_start(self, scramble: object, facelets: object) -> str:
@@ -108,12 +118,9 @@ class Cube(Domain):
             return "".join(text.split())
         return stickers(self.size).painted(FACES, effect(text, self.size))
 
-    def _read_goal(self, text: str, solved: str) -> str:
+    def _read_goal(self, text: str, scheme: str) -> str:
         """Return the goal in the start's symbols, and held as the start is."""
         kind = stickers(self.size)
-        # Letters that name faces say how the cube is held for the goal's moves.
-        is_standard = kind.held_like(kind.solved(FACES), solved) == solved
-        scheme = FACES if is_standard else kind.scheme(solved)
         if looks_like_facelets(text, self.size):
             goal = "".join(text.split())
             try:
@@ -121,21 +128,16 @@ class Cube(Domain):
             except InputError as error:
                 raise InputError(f"The goal is impossible. {error}") from None
             if set(own) != set(scheme):
-                own = FACES if kind.solved(own) in self._standard() else own
-                goal = goal.translate(str.maketrans(own, scheme))
+                goal = goal.translate(str.maketrans(upright(own), upright(scheme)))
         else:
-            goal = kind.painted(scheme, effect(text, self.size, "goal"))
-        held = kind.held_like(goal, solved)
-        if held is None or kind.scheme(held) != kind.scheme(solved):
+            goal = kind.painted(upright(scheme), effect(text, self.size, "goal"))
+        held = kind.held_like(goal, kind.solved(scheme))
+        if held is None or kind.scheme(held) != scheme:
             raise InputError(
                 "The goal's colours are mirrored or otherwise arranged unlike the "
                 "start's, so it is another cube."
             )
         return held
-
-    def _standard(self) -> list[str]:
-        kind = stickers(self.size)
-        return kind.orientations(kind.solved(FACES))
 
     @classmethod
     def at(cls, position: Cubies, size: int = 3, **options: Any) -> Self:
@@ -188,9 +190,8 @@ class Cube(Domain):
     def position_of(self, state: str) -> Cubies:
         """Return the pieces that are solved by just the turns that solve `state`."""
         kind = stickers(self.size)
-        scheme = kind.scheme(state)
+        scheme, pieces = kind.checked(state)
         goal = kind.pieces(kind.held_like(self.goal, state) or self.goal, scheme)
-        pieces = kind.pieces(state, scheme)
         return pieces if goal == SOLVED else goal.inverse().then(pieces)
 
     def route(self, turns: Sequence[int]) -> Route:
@@ -211,10 +212,35 @@ class Cube(Domain):
         return Result(Status.SOLVED, stats, "", path, actions, cost, optimal, bound)
 
     def report(self, best: Result) -> None:
-        """Hear of the best answer so far, whenever it or its bound improves."""
+        """Keep the best answer so far, whenever it or its bound improves."""
+        before, self.best = self.best, best
+        if self.listener and (before is None or best.cost < before.cost):
+            self.listener(best)
+
+    def label(self, state: str) -> str:
+        each = self.size**2
+        return " ".join(state[i : i + each] for i in range(0, len(state), each))
+
+    def view(self, states: Sequence[str]) -> Board:
+        return Board(net.layout(self.size), net.colours(self.start))
+
+    def _estimate(self, state: str) -> int:
+        return int(_solver("plain").estimate(self, state))
+
+    def ready(self, budget: Budget) -> Self | None:
+        if not self.own_heuristic:
+            watch = Watch(budget.deadline, budget.progress is not None)
+            try:
+                _solver("plain").tables(self.size, self.metric, watch)
+            except OutOfTimeError:
+                return None
+        return self
 
     def encode(self, purpose: Purpose, compiled: bool) -> Encoding:
-        return Interpreted(self, purpose)
+        if self.own_heuristic:
+            return Interpreted(self, purpose)
+        encoding: Encoding = _solver("plain").CubeEncoding(self, purpose, compiled)
+        return encoding
 
     def plan(self, budget: Budget, optimal: bool, table_limit: int | None) -> Result:
         if self.own_heuristic:
@@ -229,7 +255,7 @@ class Cube(Domain):
 
 
 def _solver(name: str) -> ModuleType:
-    """Import a solver when it is first needed, since it needs NumPy."""
+    """Import a solver only when it is called for, since it needs NumPy."""
     return importlib.import_module(f"estrella.cube.{name}")
 
 

@@ -30,6 +30,7 @@ _ANCHOR = CORNERS.index("DBL")
 _TOPS = IDENTITY, *(MOVES[name] for name in ("x", "x2", "x'", "z", "z'"))
 _FRONTS = IDENTITY, *(MOVES[name] for name in ("y", "y2", "y'"))
 _ROTATIONS = [then(top, front) for top in _TOPS for front in _FRONTS]
+_LETTERED = {"".join(FACES[f // 9] for f in turn[4::9]) for turn in _ROTATIONS}
 
 
 class Kind:
@@ -77,8 +78,8 @@ class Stickers:
     def __init__(self, size: int) -> None:
         self.size = size
         on_corners = sorted(f for corner in CORNER_FACELETS for f in corner)
-        self._kept = IDENTITY if size == 3 else on_corners
-        self._numbers = {facelet: i for i, facelet in enumerate(self._kept)}
+        self.kept = IDENTITY if size == 3 else on_corners
+        self._numbers = {facelet: i for i, facelet in enumerate(self.kept)}
         self.corners = Kind("corner", CORNERS, self._among(CORNER_FACELETS))
         self.edges = Kind("edge", EDGES, [f for edge in EDGE_FACELETS for f in edge])
         names = TURN_NAMES if size == 3 else TURN_NAMES[:9]
@@ -92,17 +93,14 @@ class Stickers:
         return [self._numbers[facelet] for place in places for facelet in place]
 
     def _mover(self, permutation: Permutation) -> "itemgetter[Any]":
-        return itemgetter(*(self._numbers[permutation[f]] for f in self._kept))
+        return itemgetter(*(self._numbers[permutation[f]] for f in self.kept))
 
     def solved(self, scheme: str) -> str:
         return "".join([symbol * self.size**2 for symbol in scheme])
 
     def painted(self, scheme: str, permutation: Permutation) -> str:
         """Return what a permutation makes of a solved cube with these six symbols."""
-        return "".join([scheme[permutation[facelet] // 9] for facelet in self._kept])
-
-    def orientations(self, text: str) -> list[str]:
-        return ["".join(rotation(text)) for rotation in self._rotations]
+        return "".join([scheme[permutation[facelet] // 9] for facelet in self.kept])
 
     def held_like(self, text: str, other: str) -> str | None:
         """Rotate a cube until what no turn moves is as it is in `other`."""
@@ -196,6 +194,11 @@ class Stickers:
 
 
 stickers = functools.cache(Stickers)
+
+
+def upright(scheme: str) -> str:
+    """Return how a cube was held before its moves, if its symbols name its faces."""
+    return FACES if scheme in _LETTERED else scheme
 
 
 def is_odd(pieces: Sequence[int]) -> bool:

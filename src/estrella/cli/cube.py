@@ -1,0 +1,96 @@
+"""`estrella cube`: Rubik's cube."""
+
+import os
+import sys
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument
+
+import estrella as es
+from estrella.cli.answers import Answer, check_source, report, report_each
+from estrella.cli.console import tell
+from estrella.cli.options import Options, option
+from estrella.cli.output import Output, check_board_output, draw_solution
+from estrella.core.result import Result, count
+from estrella.core.sizes import parse_size
+from estrella.core.text import inert
+
+if TYPE_CHECKING:
+    from estrella.cube import Cube
+
+NOTICE = "The 3x3x3 defaults to --fast; --optimal can take minutes or hours."
+
+
+def cube(
+    options: Options,
+    scramble: Annotated[
+        list[str] | None, Argument(help="Moves in WCA notation, or facelets.")
+    ] = None,
+    facelets: Annotated[
+        str | None, option("TEXT", "The stickers, face by face in the order URFDLB.")
+    ] = None,
+    size: Annotated[int, option("N", "3, or 2 for the 2x2x2.")] = 3,
+    metric: Annotated[
+        str, option("NAME", "half, in which R2 costs 1, or quarter.")
+    ] = "half",
+    goal: Annotated[
+        str | None, option("PATTERN", "Moves or facelets; by default, solved.")
+    ] = None,
+    table_limit: Annotated[
+        str | None, option("SIZE", "Build no tables larger than this, such as 500MB.")
+    ] = None,
+    output: Output = None,
+) -> int:
+    """Solve a Rubik's cube, such as "R U R' U'"."""
+    check_source(bool(scramble) or facelets is not None, options, "a scramble")
+    check_board_output(output, options)
+    rules: dict[str, Any] = {"size": size, "metric": metric, "goal": goal}
+    es.Cube(**rules)  # A bad option is reported once, not on each line of a file.
+    limit: dict[str, Any] = {}
+    if table_limit is not None:
+        limit["table_limit"] = parse_size(table_limit, "--table-limit")
+    is_fast = size == 3 and options.optimal is None and not options.algorithm
+
+    def answer(problem: "Cube") -> Answer:
+        if sys.stderr.isatty() and options.optimal:
+            problem.listener = _announce
+        try:
+            result = options.search(problem, fast=is_fast, **limit)
+        except KeyboardInterrupt:
+            if problem.best is not None:
+                report((problem.best, _moves(problem.best)), options)
+            raise
+        return result, _moves(result) + [NOTICE] * (is_fast and not options.json)
+
+    if is_fast and options.json:
+        tell(NOTICE)
+    if options.file is not None:
+        return report_each(
+            options.file, lambda line: answer(es.Cube(line, **rules)), options
+        )
+    moves = " ".join(scramble) if scramble else None
+    problem = es.Cube(moves, facelets=facelets, **rules)
+    if not options.json:
+        print(_net(problem.start), end="\n\n", flush=True)
+    answered = answer(problem)
+    status = report(answered, options)
+    draw_solution(answered[0], output)
+    return status
+
+
+def _net(state: str) -> str:
+    from estrella.cube import net
+
+    if sys.stdout.isatty() and not os.environ.get("NO_COLOR") and state.isprintable():
+        return net.draw(state, net.colours(state))
+    return "\n".join(map(inert, net.draw(state).split("\n")))
+
+
+def _moves(result: Result) -> list[str]:
+    return [f"Moves: {' '.join(result.actions)}"] if result.actions else []
+
+
+def _announce(best: Result) -> None:
+    """Print a better answer over the progress line, which then comes back below."""
+    length = count(len(best.actions), "move")
+    print(f"\r\x1b[KBest so far, {length}:", *best.actions, file=sys.stderr)
