@@ -39,13 +39,13 @@ def report(answer: Answer, options: Options, line: int | None = None) -> ExitSta
         record |= jsonable(_fields(result) | facts | parts)
         if steps:
             print(*steps, sep="\n", file=sys.stderr)
-        _write(json.dumps(record, allow_nan=False))
+        write(json.dumps(record, allow_nan=False))
     else:
         lines = [*steps, "", *lines] if steps else lines
         lines = [*lines, result.verdict(), result.effort()]
         if line is not None:
             lines = [f"Line {line}:", *lines, ""]
-        _write("\n".join(map(inert, lines)))
+        write("\n".join(map(inert, lines)))
     if options.explain is not None and result.trace:
         result.trace.save(options.explain)
     return ExitStatus[result.status.name]
@@ -83,7 +83,8 @@ def questions(path: str) -> list[tuple[int, str]]:
     return asked
 
 
-def _write(text: str) -> None:
+def write(text: str) -> None:
+    """Print a result at once, or say why that cannot be done."""
     try:
         print(text, flush=True)
     except BrokenPipeError:

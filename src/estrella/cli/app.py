@@ -14,6 +14,7 @@ from estrella.cli.options import with_options
 from estrella.cli.puzzle import puzzle
 from estrella.cli.route import route
 from estrella.cli.solve import solve
+from estrella.cli.subject import Subject
 from estrella.core.errors import InputError, did_you_mean
 
 _NEGATIVE = re.compile(r"-\.?\d[\d\s.,;eE+-]*")
@@ -26,8 +27,8 @@ app = typer.Typer(
 )
 for command in (puzzle, cube, route, grid, solve):
     app.command()(with_options(command))
-app.command()(check)
-app.command()(compare)
+for examination in (check, compare):
+    app.command()(with_options(examination, Subject))
 app.add_typer(tables.app, name="tables")
 
 

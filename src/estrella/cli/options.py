@@ -78,7 +78,7 @@ class Options:
     ] = False
 
     def __post_init__(self) -> None:
-        self._keywords = self._checked_keywords()
+        self.keywords = self._checked_keywords()
         self.algorithm = self._chosen_algorithm()
         if self.explain is not None:
             from estrella.explain.files import form_of  # Most commands do without.
@@ -95,7 +95,7 @@ class Options:
 
     def search(self, problem: Problem, fast: bool = False, **for_solve: Any) -> Result:
         """Search as the options ask. `fast` is the default of `--optimal/--fast`."""
-        keywords = {**self._keywords, "progress": sys.stderr.isatty()}
+        keywords = {**self.keywords, "progress": sys.stderr.isatty()}
         if self.traced:
             keywords["trace"] = True
         if self.algorithm:
@@ -150,15 +150,17 @@ def parse_cost(text: str) -> int | float | str:
     return text
 
 
-def with_options(command: Callable[..., int]) -> Callable[..., int]:
-    """Show Typer the fields of `Options` in place of a command's `options`."""
-    shared = inspect.signature(Options).parameters
+def with_options(
+    command: Callable[..., int], kind: type = Options
+) -> Callable[..., int]:
+    """Show Typer the fields of `kind` in place of a command's `options`."""
+    shared = inspect.signature(kind).parameters
     own = dict(inspect.signature(command).parameters)
     del own["options"]
 
     @functools.wraps(command)
     def wrapper(**arguments: Any) -> int:
-        options = Options(**{name: arguments.pop(name) for name in shared})
+        options = kind(**{name: arguments.pop(name) for name in shared})
         return command(options, **arguments)
 
     signature = inspect.Signature([*own.values(), *shared.values()])

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Annotated, Any
 
 from typer import Argument, Option
@@ -9,65 +10,65 @@ from typer import Argument, Option
 import estrella as es
 from estrella.cli import places
 from estrella.cli.options import Options, option
+from estrella.cli.route import given
 from estrella.cli.solve import load_problem
 from estrella.core.errors import InputError
 from estrella.core.problem import Problem
 
-File = Annotated[
-    str,
-    Argument(help="A Python file that defines `problem`, which is run; or a graph."),
-]
-Start = Annotated[str | None, Argument(help="A node of the graph.")]
-Goal = Annotated[str | None, Argument(help="Likewise.")]
-Estimates = Annotated[str | None, option("FILE", "Each node's estimate to the goal.")]
-Coordinates = Annotated[str | None, option("FILE", "Where the graph's nodes are.")]
-Directed = Annotated[
-    bool | None,
-    Option(
-        "--directed/--undirected", help="Whether edges are one-way.", show_default=False
-    ),
-]
-MaxCost = Annotated[str | None, option("COST", "Go no further from the start.")]
-MaxExpansions = Annotated[int | None, option("N", "Stop after N expansions.")]
-TimeLimit = Annotated[float | None, option("SECONDS", "Stop after this long.")]
-MemoryLimit = Annotated[str | None, option("SIZE", "Use at most this much memory.")]
-Json = Annotated[bool, Option("--json", help="Print JSON.")]
 
+@dataclass(kw_only=True)
+class Subject:
+    """The arguments and options that the two commands share."""
 
-def load(
-    file: str,
-    start: str | None,
-    goal: str | None,
-    estimates: str | None,
-    **settings: Any,
-) -> tuple[Problem, Callable[[str], Any]]:
-    """Return the problem, and a function that finds a heuristic for it by name."""
-    settings = {name: value for name, value in settings.items() if value is not None}
-    if file.lower().endswith(".py"):
-        if start is not None or estimates is not None or settings:
-            raise InputError(
-                f"{file} poses its own problem; give it nothing of a graph's."
-            )
-        problem, names = load_problem(file), vars(sys.modules["__problem__"])
-        return problem, lambda name: names.get(name, name)
-    if start is None or goal is None:
-        raise InputError("Give a .py file, or a graph with a start and a goal.")
-    from estrella.graph.edges import read_estimates  # The package imports NumPy.
+    file: Annotated[
+        str, Argument(help="A Python file that defines `problem`; or a graph file.")
+    ]
+    start: Annotated[str | None, Argument(help="A node of the graph.")] = None
+    goal: Annotated[str | None, Argument(help="Likewise.")] = None
+    estimates: Annotated[str | None, option("FILE", "The nodes' estimates.")] = None
+    coordinates: Annotated[str | None, option("FILE", "Where the nodes are.")] = None
+    directed: Annotated[
+        bool | None, Option("--directed/--undirected", help="Are edges one-way?")
+    ] = None
+    max_cost: Annotated[str | None, option("COST", "Go no further than this.")] = None
+    max_expansions: Annotated[int | None, option("N", "Expand at most N.")] = None
+    time_limit: Annotated[float | None, option("SECONDS", "Stop after this.")] = None
+    memory_limit: Annotated[str | None, option("SIZE", "Such as 2GB.")] = None
+    json: Annotated[bool, Option("--json", help="Print JSON.")] = False
 
-    graph = es.Graph.read(file, **settings)
+    def __post_init__(self) -> None:
+        limits = Options(
+            max_cost=self.max_cost,
+            max_expansions=self.max_expansions,
+            time_limit=self.time_limit,
+            memory_limit=self.memory_limit,
+        )
+        self.limits = limits.keywords | {"progress": sys.stderr.isatty()}
 
-    def read(path: str) -> Any:
-        if path == "none":
-            return path
-        listed = read_estimates(path).items()
-        table = {places.node(name, graph.nodes): h for name, h in listed}
-        graph.check_estimates(table)
-        return table
+    def load(self) -> tuple[Problem, Callable[[str], Any]]:
+        """Return the problem, and a function that finds a heuristic for it by name."""
+        settings = given(coordinates=self.coordinates, directed=self.directed)
+        if self.file.lower().endswith(".py"):
+            if settings or self.start or self.estimates:
+                raise InputError(
+                    f"{self.file} poses its own problem, so it takes no start, goal "
+                    "or options of a graph."
+                )
+            problem, names = load_problem(self.file), vars(sys.modules["__problem__"])
+            return problem, lambda name: names.get(name, name)
+        if self.start is None or self.goal is None:
+            raise InputError("Give a .py file, or a graph with a start and a goal.")
+        from estrella.graph.edges import read_estimates  # The package imports NumPy.
 
-    ends = places.node(start, graph.nodes), places.node(goal, graph.nodes)
-    return graph.problem(*ends, heuristic=read(estimates) if estimates else None), read
+        graph = es.Graph.read(self.file, **settings)
 
+        def read(path: str) -> Any:
+            listed = read_estimates(path).items()
+            table = {places.node(name, graph.nodes): h for name, h in listed}
+            graph.check_estimates(table)
+            return table
 
-def limits(**given: Any) -> dict[str, Any]:
-    """Check the limits as the other commands do, and return them as keywords."""
-    return {**Options(**given)._keywords, "progress": sys.stderr.isatty()}
+        start, goal = (places.node(end, graph.nodes) for end in (self.start, self.goal))
+        heuristic = read(self.estimates) if self.estimates else None
+        problem = graph.problem(start, goal, heuristic=heuristic)
+        return problem, lambda name: name if name == "none" else read(name)
