@@ -88,7 +88,7 @@ def test_bad_notation(text, cause):
 @pytest.mark.parametrize(("facelets", "size"), [(MIXED, 3), (MIXED_2, 2)])
 def test_any_six_symbols(symbols, facelets, size):
     text = facelets.translate(str.maketrans("URFDLB", symbols))
-    spaced = "\n".join(re.findall("...", text))
+    spaced = " /\n".join(re.findall("...", text))
     cube = es.Cube(facelets=spaced, size=size)
     assert cube.start == es.Cube(spaced, size=size).start == text
     assert cube.position == es.Cube(facelets=facelets, size=size).position

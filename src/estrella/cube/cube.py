@@ -1,10 +1,11 @@
-"""Rubik's cube as a problem."""
+"""Rubik's cube as a problem.
 
-import importlib
+Its solvers need NumPy, so each is imported when it is called for.
+"""
+
 import inspect
 import random
 from collections.abc import Callable, Iterable, Sequence
-from types import ModuleType
 from typing import Any, Self
 
 from estrella.core.costs import Step
@@ -16,9 +17,9 @@ from estrella.core.sizes import parse_size
 from estrella.core.views import Board
 from estrella.cube import net
 from estrella.cube.cubies import SOLVED, TURN_NAMES, Cubies
-from estrella.cube.facelets import is_odd, looks_like_facelets, stickers, upright
+from estrella.cube.facelets import is_odd, stickers, upright
 from estrella.cube.geometry import FACES
-from estrella.cube.notation import effect
+from estrella.cube.notation import effect, facelet_words, looks_like_facelets
 from estrella.engine.budget import Budget
 from estrella.engine.domain import Domain
 from estrella.engine.encoding import Encoding, Purpose, Route
@@ -112,17 +113,17 @@ class Cube(Domain, Displayed):
 
     def _read_start(self, scramble: object, facelets: object) -> str:
         if facelets is not None:
-            return "".join(_text(facelets, "facelets").split())
+            return "".join(facelet_words(_text(facelets, "facelets")))
         text = "" if scramble is None else _text(scramble, "scramble")
         if looks_like_facelets(text, self.size):
-            return "".join(text.split())
+            return "".join(facelet_words(text))
         return stickers(self.size).painted(FACES, effect(text, self.size))
 
     def _read_goal(self, text: str, scheme: str) -> str:
         """Return the goal in the start's symbols, and held as the start is."""
         kind = stickers(self.size)
         if looks_like_facelets(text, self.size):
-            goal = "".join(text.split())
+            goal = "".join(facelet_words(text))
             try:
                 own, _ = kind.checked(goal)
             except InputError as error:
@@ -170,8 +171,16 @@ class Cube(Domain, Displayed):
     ) -> Self:
         """Load the strongest tables within `table_limit`, building them if need be."""
         limit = None if table_limit is None else parse_size(table_limit, "table_limit")
-        for name in ("twophase", "optimal") if self.size == 3 else ("pocket",):
-            _solver(name).prepare(self.metric, limit, Watch(progress=progress))
+        watch = Watch(progress=progress)
+        if self.size == 2:
+            from estrella.cube import pocket
+
+            pocket.prepare(self.metric, limit, watch)
+        else:
+            from estrella.cube import optimal, twophase
+
+            twophase.prepare(self.metric, limit, watch)
+            optimal.prepare(self.metric, limit, watch)
         return self
 
     def __str__(self) -> str:
@@ -225,13 +234,17 @@ class Cube(Domain, Displayed):
         return Board(net.layout(self.size), net.colours(self.start))
 
     def _estimate(self, state: str) -> int:
-        return int(_solver("plain").estimate(self, state))
+        from estrella.cube import plain
+
+        return plain.estimate(self, state)
 
     def ready(self, budget: Budget) -> Self | None:
         if not self.own_heuristic:
+            from estrella.cube import plain
+
             watch = Watch(budget.deadline, budget.progress is not None)
             try:
-                _solver("plain").tables(self.size, self.metric, watch)
+                plain.tables(self.size, self.metric, watch)
             except OutOfTimeError:
                 return None
         return self
@@ -239,24 +252,22 @@ class Cube(Domain, Displayed):
     def encode(self, purpose: Purpose, compiled: bool) -> Encoding:
         if self.own_heuristic:
             return Interpreted(self, purpose)
-        encoding: Encoding = _solver("plain").CubeEncoding(self, purpose, compiled)
-        return encoding
+        from estrella.cube import plain
+
+        return plain.CubeEncoding(self, purpose, compiled)
 
     def plan(self, budget: Budget, optimal: bool, table_limit: int | None) -> Result:
         if self.own_heuristic:
             return general_plan(self, budget, optimal)
-        result: Result
         if self.size == 2:
-            result = _solver("pocket").solve(self, budget)
+            from estrella.cube import pocket
+
+            return pocket.solve(self, budget)
+        if optimal:
+            from estrella.cube.optimal import solve
         else:
-            solver = _solver("optimal" if optimal else "twophase")
-            result = solver.solve(self, budget, table_limit)
-        return result
-
-
-def _solver(name: str) -> ModuleType:
-    """Import a solver only when it is called for, since it needs NumPy."""
-    return importlib.import_module(f"estrella.cube.{name}")
+            from estrella.cube.twophase import solve
+        return solve(self, budget, table_limit)
 
 
 def _text(value: object, what: str) -> str:

@@ -115,18 +115,19 @@ class Stickers:
     def _scheme_of_corners(self, text: str) -> str:
         """Opposite colours never share a corner. The rarest meetings name a fault."""
         corners = self.corners.shown(text)
-        down, back, left = anchor = corners[_ANCHOR]
+        anchor = corners[_ANCHOR]
         others = sorted(set(text) - set(anchor))
         if len(others) != 3:
             raise InputError(
                 f"The corner at DBL shows {''.join(anchor)!r}, "
                 "and no such piece exists."
             )
-        opposites = ""
+        opposites: list[str] = []
         for symbol in anchor:
             met = "".join(["".join(corner) for corner in corners if symbol in corner])
-            opposites += min((s for s in others if s not in opposites), key=met.count)
-        up, front, right = opposites
+            unpaired = (other for other in others if other not in opposites)
+            opposites.append(min(unpaired, key=met.count))
+        (down, back, left), (up, front, right) = anchor, opposites
         return up + right + front + down + left + back
 
     def pieces(self, text: str, scheme: str) -> Cubies:
@@ -208,22 +209,3 @@ def is_odd(pieces: Sequence[int]) -> bool:
         inversions += (seen >> piece).bit_count()
         seen |= 1 << piece
     return inversions % 2 == 1
-
-
-def looks_like_facelets(text: str, size: int) -> bool:
-    """Tell facelets, even with a slip in them, from moves, which share their letters.
-
-    >>> looks_like_facelets("UUUU RRRR FFFF DDDD LLLL BBB", 2)
-    True
-    >>> looks_like_facelets("U R F D L B " * 4, 2)
-    False
-    """
-    words = text.split()
-    symbols = "".join(words)
-    if len(symbols) != 54 and abs(len(symbols) - 6 * size**2) > size:
-        return False
-    if all(word in MOVES for word in words):
-        repeats = any(map(str.__eq__, words, words[1:]))
-        return repeats and list(Counter(words).values()) == [len(symbols) / 6] * 6
-    is_plain = symbols.isalpha() or set(symbols).isdisjoint(FACES + "'")
-    return is_plain and 5 <= len(set(symbols)) <= 7

@@ -1,6 +1,8 @@
-"""Moves as cubers write them, read as one permutation of the facelets."""
+"""Cubes as cubers write them: as moves, which make one permutation, or as facelets."""
 
 import re
+from collections import Counter
+from contextlib import suppress
 from functools import reduce
 
 from estrella.core.errors import InputError, brief
@@ -20,9 +22,10 @@ _SLICES = {"M": "L", "E": "D", "S": "F"}
 _ROTATIONS = {"x": "R", "y": "U", "z": "F", "X": "R", "Y": "U", "Z": "F"}
 _CLOSING = {"(": ")", "[": "]"}
 _PRIMES = str.maketrans(dict.fromkeys("\u2018\u2019\u2032\u02b9\u02bc\u00b4`", "'"))
+_SEPARATORS = str.maketrans(",;/|", "    ")
 _TOKEN = re.compile(
     r"//.*|(?P<name>[URFDLB]w|\S)"
-    r"(?:(?<=[)\]])[*^\u00d7](?=\d))?(?P<suffix>(?<=[\w)\]])(?:'\d+|\d*'?))?"
+    r"(?:(?<=[)\]])[*^\u00d7](?=\d))?(?P<suffix>(?<=[\w)\]*^\u00d7])(?:'\d+|\d*'?))?"
 )
 
 
@@ -48,16 +51,41 @@ MOVES = _moves()
 _KNOWN = {3: MOVES, 2: {n: move for n, move in MOVES.items() if n[0] not in _SLICES}}
 
 
+def facelet_words(text: str) -> list[str]:
+    """Split facelets at spaces, and at punctuation that is not one of six symbols."""
+    has_more = len(set("".join(text.split()))) > 6
+    return (text.translate(_SEPARATORS) if has_more else text).split()
+
+
+def looks_like_facelets(text: str, size: int) -> bool:
+    """Tell facelets, even with a slip in them, from moves, which share their letters.
+
+    >>> looks_like_facelets("UUUU RRRR FFFF DDDD LLLL BBB", 2)
+    True
+    >>> looks_like_facelets("U R F D L B " * 4, 2)
+    False
+    """
+    words = facelet_words(text)
+    length = sum(map(len, words))
+    if length not in (24, 54) and abs(length - 6 * size**2) > size:
+        return False
+    if all(word in MOVES for word in words):
+        repeats = any(map(str.__eq__, words, words[1:]))
+        return repeats and list(Counter(words).values()) == [length / 6] * 6
+    used = set("".join(words).translate(_PRIMES))
+    has_turns = not used.isdisjoint(FACES + "'") and not used.isdisjoint("23'([")
+    return 5 <= len(used) <= 7 and not has_turns
+
+
 def effect(text: str, size: int = 3, what: str = "scramble") -> Permutation:
     """Return what a sequence of moves does to the 54 facelets.
 
     >>> effect("[R, U]2 // twice") == effect("(RUR'U') R U R3 U'")
     True
     """
-    try:
+    with suppress(KeyError):  # Most scrambles are plain moves with spaces between.
         return reduce(then, map(_KNOWN[size].__getitem__, text.split()), IDENTITY)
-    except KeyError:
-        return _Parser(text, size, what).sequence("", 0)[0]
+    return _Parser(text, size, what).sequence("", 0)[0]
 
 
 class _Parser:
@@ -85,7 +113,7 @@ class _Parser:
                 raise self.error(token, "turns a middle layer, and a 2x2x2 has none")
             elif name in _CLOSING.values():
                 raise self.error(token, "closes nothing")
-            elif name != ",":
+            elif name != "," or ends == "]":
                 raise self.error(token, "is not a move, such as R, U', F2, Rw, M or x")
         return whole, None
 

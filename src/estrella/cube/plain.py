@@ -38,8 +38,9 @@ def _edges(*edges: int) -> Painting:
 
 _SLICES = {"m": _edges(1, 3, 5, 7), "e": _edges(8, 9, 10, 11), "s": _edges(0, 2, 4, 6)}
 _COORDINATES = {2: (CORNERS, TWIST), 3: (CORNERS, TWIST, FLIP, *_SLICES.values())}
-_MOST_VALUES = 40320
-_NO_TABLE = Table(*(np.zeros(_MOST_VALUES, kind) for kind in ("i4", "u2", "u1")), 0, 0)
+_NO_MOVES = np.zeros(_COUNT, "u2")
+_NO_TABLE = Table(np.zeros(40320, "i4"), np.zeros(2187, "u2"), np.zeros(1, "u1"), 0, 0)
+"""Its distances are 0, for any values of the largest coordinates."""
 _loaded: dict[str, Table] = {}
 
 
@@ -141,9 +142,9 @@ def _space(
     size: int, metric: str, turns: tuple[int, ...], purpose: Purpose
 ) -> CubeSpace:
     moves = [coordinate.moves.ravel() for coordinate in _COORDINATES[size]]
-    corners, twist, flip, m, e, s, *_ = *moves, *[np.zeros(_COUNT, "u2")] * 4
+    corners, twist, flip, m, e, s, *_ = moves + [_NO_MOVES] * 4
     known = tables(size, metric, Watch()) if purpose.informed else []
-    of_corners, of_m, of_e, of_s, *_ = *known, *[_NO_TABLE] * 4
+    of_corners, of_m, of_e, of_s, *_ = known + [_NO_TABLE] * 4
     prunes = purpose is Purpose.DEPTH_FIRST
     follows = np.full((_COUNT + 1, _COUNT), -1, "i1")
     for last, turn in product(range(_COUNT + 1), turns):
@@ -167,7 +168,7 @@ def _follow(last: int, turn: int, metric: str) -> int:
 
 def _position(cubies: Cubies, size: int) -> Position:
     values = [coordinate.of(cubies) for coordinate in _COORDINATES[size]]
-    corners, twist, flip, m, e, s, *_ = *values, 0, 0, 0, 0
+    corners, twist, flip, m, e, s, *_ = values + [0] * 4
     return corners, twist, flip, m, e, s, _NO_TURN
 
 
