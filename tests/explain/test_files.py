@@ -56,8 +56,14 @@ def test_the_table_of_astar():
     table = rows(es.astar(ROMANIA, trace=True).trace)
     assert table[1] == ["Step", "Take", "g + h = f", "Open", "Closed"]
     assert table[3:5] == [
-        ["1", "Arad 366"],
-        ["2", "Arad", "0 + 366 = 366", "Sibiu 393, Timisoara 447, Zerind 449", "Arad"],
+        ["1", "Arad: 366"],
+        [
+            "2",
+            "Arad",
+            "0 + 366 = 366",
+            "Sibiu: 393, Timisoara: 447, Zerind: 449",
+            "Arad",
+        ],
     ]
 
 
@@ -69,7 +75,7 @@ def test_the_table_of_idastar():
 
 def test_the_table_of_smastar():
     table = rows(es.smastar(SMALL_TREE, 3, trace=True).trace)
-    assert table[6] == ["4", "G", "8 + 5 = 13", "A 13 (15), G 13, H inf", "B 15"]
+    assert table[6] == ["4", "G", "8 + 5 = 13", "A: 13 (15), G: 13, H: inf", "B: 15"]
 
 
 def test_the_table_shows_the_f_that_was_used():
@@ -80,12 +86,27 @@ def test_the_table_shows_the_f_that_was_used():
 def test_long_lists_and_long_traces_are_cut_and_say_so(saved):
     problem = es.Problem(0, neighbors=lambda n: [] if n else range(1, 500), goal=499)
     trace = es.astar(problem, trace=600).trace
-    assert "... 476 more" in str(trace)
+    assert "... 480 more" in str(trace)
     notice = "The trace keeps only the search's first 600 events."
     assert str(trace).endswith(notice)
     assert notice in [text.text for text in elements(saved(trace, ".svg"), "text")]
     assert notice in saved(trace, ".dot")
     assert saved(trace, ".jsonl").splitlines()[600:] == ['{"kind": "cut"}']
+
+
+def test_a_long_table_has_its_first_steps_and_its_last():
+    problem = es.Problem(0, neighbors=lambda n: [n + 1], goal=2500)
+    table = rows(es.astar(problem, trace=True).trace)
+    assert [row[0] for row in table if row[0].isdigit()][-2:] == ["1999", "2502"]
+    assert table[-1] == ["The table leaves out steps 2,000 to 2,501."]
+
+
+def test_a_cube_is_named_by_its_turns():
+    cube = es.Cube("R U2", heuristic=lambda state: 0)
+    for search in es.solve, es.idastar, es.smastar:
+        table = rows(search(cube, trace=True).trace)
+        taken = [row[1] for row in table if row[0].isdigit()]
+        assert ("start" in taken, taken[-1]) == (True, "U2 R'")
 
 
 def test_json_lines_are_strict(saved):

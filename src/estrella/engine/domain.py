@@ -23,6 +23,9 @@ class Domain(Problem):
     labels_have_rows = False
     """Whether each "/" in a `label` ends a row of a picture."""
 
+    named_by_actions = False
+    """Whether a trace calls a state by the actions that lead to it, not by `label`."""
+
     def encode(self, purpose: Purpose, compiled: bool) -> Encoding:
         """Return a space for `purpose`, to be compiled or not."""
         raise NotImplementedError

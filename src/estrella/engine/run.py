@@ -7,7 +7,7 @@ from typing import Any
 
 from estrella.algorithms.containers.storage import Allowance, Storage
 from estrella.algorithms.loop import BUSY, PAUSED, Loop
-from estrella.algorithms.recorder import Recorder
+from estrella.algorithms.recorder import NoRecorder, Recorder
 from estrella.core.costs import Cost
 from estrella.engine.encoding import Encoding
 from estrella.engine.lists import Lists
@@ -46,9 +46,12 @@ class Run:
     def _loop(self, make_loop: Callable[..., Loop], recorded: int) -> Loop:
         storage = self.storage
         loop = make_loop(self.encoding.space, storage, self.encoding.starts)
+        self.recorder: Recorder | None = None
         if recorded:
             row = "i1", storage.state, storage.cost, "i4", "i4", *[storage.cost] * 2
-            loop.recorder = Recorder(storage.log(row, recorded), recorded)
+            loop.recorder = self.recorder = Recorder(
+                storage.log(row, recorded), recorded
+            )
         return loop
 
     def advance(self, last_expansion: int) -> int:
@@ -64,6 +67,10 @@ class Run:
             # Python sees Ctrl-C only after machine code has returned in good order.
             self.torn = isinstance(error, Exception) or not self.encoding.compiled
             raise
+        # A kernel's types are fixed, and IDA* must not take up batches in mid-search.
+        full = self.recorder is not None and self.recorder.overflowed
+        if full and not self.encoding.compiled and loop.space.batch == 1:
+            loop.recorder = NoRecorder()
         if outcome in (PAUSED, BUSY):
             pace = min(SLICE_SECONDS / (perf_counter() - began + 1e-9), 8)
             self._stride = min(int(self._stride * pace) + 1, self._longest_stride)

@@ -5,7 +5,6 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import groupby, islice
-from typing import Any
 
 from estrella.algorithms import recorder as kinds
 from estrella.algorithms.idastar import IDAStar
@@ -46,8 +45,8 @@ class Transcript:
         self._h: dict[State, Cost] = {}
 
     def catch_up(self) -> None:
-        loop = self.run.loop
-        recorder: Any = loop.recorder
+        loop, recorder = self.run.loop, self.run.recorder
+        assert recorder is not None
         if not self.complete or (self.events and self.events[-1].kind == "goal"):
             return
         rows = [recorder.events[i] for i in range(self._read, len(recorder.events))]

@@ -64,7 +64,9 @@ class _Diagram:
         problem, name = story.trace.problem, story.name(number)
         lines = textwrap.wrap(name, _LABEL_WIDTH, max_lines=_LABEL_LINES)
         if isinstance(problem, Domain) and "/" in name and problem.labels_have_rows:
-            lines = name.split("/")[:_LABEL_LINES]
+            rows = [row.split() for row in name.split("/")[:_LABEL_LINES]]
+            width = max(len(cell) for row in rows for cell in row)
+            lines = [" ".join(cell.rjust(width) for cell in row) for row in rows]
         memory = "" if node.remembered is None else f" ({figure(node.remembered)})"
         return [*lines, story.formula(node, node.f) + memory]
 

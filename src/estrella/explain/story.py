@@ -1,7 +1,7 @@
 """A trace's events as steps: what each changes, and why it happened."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -80,8 +80,7 @@ class Story:
                 f"The trace keeps only the search's first {len(trace.events):,} events."
             )
         self.states = list(dict.fromkeys(e.state for e in trace.events if _is_child(e)))
-        problem = trace.problem
-        label = problem.label if isinstance(problem, Domain) else str
+        label = _labeller(trace)
         self.names = [_shortened(inert(label(state))) for state in self.states]
         self.nodes: list[Node] = []
         self.steps: list[Step] = []
@@ -202,6 +201,22 @@ def _places_in_queue(trace: Trace) -> dict[int | None, int]:
         return {}
     order = sorted(filter(_is_child, trace.events), key=lambda e: (e.f, -e.g))
     return {event.node: rank for rank, event in enumerate(order)}
+
+
+def _labeller(trace: Trace) -> Callable[[State], str]:
+    problem = trace.problem
+    if not isinstance(problem, Domain):
+        return str
+    if not problem.named_by_actions:
+        return problem.label
+    ways, actions = dict.fromkeys(problem.starts, ""), dict[State, str]()
+    for event in trace.events:
+        if event.kind in ("expand", "resume"):
+            way, steps = ways[event.state], problem.successors(event.state)
+            actions = {step[0]: f"{way} {step[-1]}".strip() for step in steps}
+        elif _is_child(event) and event.state not in ways:
+            ways[event.state] = actions[event.state]
+    return lambda state: ways[state] or "start"
 
 
 def _shortened(name: str) -> str:

@@ -11,7 +11,10 @@ from estrella.core.trace import Trace
 from estrella.explain.sentences import figure
 from estrella.explain.story import Node, Step, Story
 
-_CELL_WIDTH = 36
+MOST_ROWS = 2000
+"""A longer table has only its first steps, and its last."""
+
+_CELL_WIDTH = 40
 _LIST_LENGTH = 130
 """The characters of a list that are shown; the rest is counted."""
 
@@ -22,6 +25,8 @@ def table(trace: Trace) -> Iterator[str]:
     lists, rows = _Lists(story), []
     for number, step in enumerate(story.steps, 1):
         lists.apply(step)
+        if MOST_ROWS <= number < len(story.steps):
+            continue
         taken = {"Step": [str(number)], "Take": [], "g + h = f": []}
         if step.node is not None:
             taken["Take"] = textwrap.wrap(story.name(step.node), _CELL_WIDTH)
@@ -37,6 +42,8 @@ def table(trace: Trace) -> Iterator[str]:
         for row in rows:
             for cells in zip_longest(*row.values(), fillvalue=""):
                 yield "  ".join(map(str.ljust, cells, widths)).rstrip()
+    if len(story.steps) > MOST_ROWS:
+        yield f"The table leaves out steps {MOST_ROWS:,} to {len(story.steps) - 1:,}."
     if story.notice:
         yield story.notice
 
@@ -95,7 +102,7 @@ class _Lists:
         for _, number in reversed(members) if latest else members:
             node, item = self.nodes[number], self.story.name(number)
             if not latest:
-                item += f" {figure(node.f)}"
+                item += f": {figure(node.f)}"
                 item += (
                     "" if node.remembered is None else f" ({figure(node.remembered)})"
                 )

@@ -213,7 +213,8 @@ class SlidingPuzzle(Domain, Displayed):
 
     def label(self, state: Tiles) -> str:
         rows = draw(state, self.shape).splitlines()
-        return "/".join(r.replace(" ", "") if len(state) <= 10 else r for r in rows)
+        gap = "" if len(state) <= 10 else " "
+        return "/".join(gap.join(row.split()) for row in rows)
 
     def obstacle(self) -> str:
         if self.solvable:
