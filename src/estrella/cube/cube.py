@@ -64,6 +64,8 @@ class Cube(Domain, Displayed):
     ['U2', "R'"]
     """
 
+    named_by_actions = True
+
     best: Result | None = None
     """The best answer that an optimal `solve` has held, which outlasts Ctrl-C."""
     listener: Callable[[Result], object] | None = None
@@ -225,10 +227,6 @@ class Cube(Domain, Displayed):
         before, self.best = self.best, best
         if self.listener and (before is None or best.cost < before.cost):
             self.listener(best)
-
-    def label(self, state: str) -> str:
-        each = self.size**2
-        return " ".join(state[i : i + each] for i in range(0, len(state), each))
 
     def view(self, states: Sequence[str]) -> Board:
         return Board(net.layout(self.size), net.colours(self.start))
