@@ -6,13 +6,14 @@ Name suites or single parts, as in `engine` or `patterns.korf_100`; by default a
 import argparse
 from pathlib import Path
 
-from benchmarks import checking, engine, graphs, grids, patterns, roads
+from benchmarks import checking, engine, graphs, grids, pages, patterns, roads
 
 SUITES = {
     "checking": checking,
     "engine": engine,
     "graphs": graphs,
     "grids": grids,
+    "pages": pages,
     "patterns": patterns,
     "roads": roads,
 }

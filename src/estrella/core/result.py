@@ -9,6 +9,7 @@ from typing import Any
 
 from estrella.core.costs import Cost, State
 from estrella.core.display import Displayed, draw
+from estrella.core.errors import brief
 from estrella.core.trace import Trace
 
 
@@ -137,8 +138,8 @@ def abridged(value: Any) -> str:
     """
     if isinstance(value, str) or not isinstance(value, Sequence) or len(value) <= 40:
         return repr(value)
-    first = ", ".join(repr(value[i]) for i in range(3))
-    return f"[{first}, ... {len(value) - 4:,} more ..., {value[-1]!r}]"
+    first = ", ".join(brief(value[i]) for i in range(3))
+    return f"[{first}, ... {len(value) - 4:,} more ..., {brief(value[-1])}]"
 
 
 def show(cost: Cost) -> str:

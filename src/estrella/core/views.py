@@ -34,6 +34,7 @@ class Map:
         lines: Roads, each a list of x, y, x, y and so on.
         towns: The x, y and name of each place, if they are few enough to name.
         tolls: The x, y and cost of the middle of each road, likewise.
+        directed: Whether the roads between towns are one-way.
         loose: Whether the places are made up, and so may be stretched.
         note: What a reader must be told.
     """
@@ -44,6 +45,7 @@ class Map:
     lines: Sequence[Sequence[float]] = ()
     towns: Sequence[tuple[float, float, str]] = ()
     tolls: Sequence[tuple[float, float, str]] = ()
+    directed: bool = False
     loose: bool = False
     note: str = ""
 

@@ -1,4 +1,4 @@
-"""A trace as one web page. Its script draws the story's changes, and knows no search."""
+"""A trace as one web page, whose script draws a story and knows no search."""
 
 import base64
 import hashlib
@@ -23,7 +23,7 @@ from estrella.explain.story import Node, Story
 
 _SCRIPTS = "canvas", "replay", "board", "map", "tree", "panels", "main"
 _FIELDS = "state", "origin", "parent", "status", "f", "remembered", "rank", "solution"
-_MOST_CONTOURS, _MOST_GOALS = 14, 50
+_MOST_CONTOURS, _MOST_GOALS, _MOST_SQUARES = 18, 50, 6_000_000
 
 _OPEN, _CLOSED = (
     ("Open", ["open"], "next first"),
@@ -116,7 +116,8 @@ def _summary(story: Story) -> str:
         return work
     ends = f"{story.name(0)} to {story.names[goals[-1].state]}"
     one_start = sum(node.origin is None for node in story.nodes) == 1
-    route = ends if one_start and len(ends) < 50 else "A path"
+    by_actions = getattr(story.trace.problem, "named_by_actions", False)
+    route = ends if one_start and len(ends) < 50 and not by_actions else "A path"
     return f"{route} at cost {figure(goals[-1].g)}, with {work}"
 
 
@@ -159,7 +160,9 @@ def _view(story: Story) -> dict[str, Any] | None:
         goals = list(problem.is_goal.states)
     view = problem.view([*states, *goals])
     if isinstance(view, Board):
-        return {"kind": "board", **vars(view), "marks": states}
+        board = {"kind": "board", "named": problem.named_by_actions, "marks": states}
+        fits = len(states) * len(view.places) <= _MOST_SQUARES
+        return board | vars(view) if fits else None
     return _map(view, len(states)) if view else None
 
 
@@ -188,6 +191,7 @@ def _map(view: Map, states: int) -> dict[str, Any]:
         "lines": list(map(line, view.lines)),
         "towns": [(*place(x, y), inert(name)) for x, y, name in view.towns],
         "tolls": [(*place(x, y), toll) for x, y, toll in view.tolls],
+        "directed": view.directed,
         "loose": view.loose,
         "note": view.note,
     }

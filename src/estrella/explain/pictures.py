@@ -114,7 +114,9 @@ def _board(view: Board, state: Sequence[Any], caption: str, side: float) -> Any:
         square = x, y, x + 0.93 * size, y + 0.93 * size
         pen.rounded_rectangle(square, size / 9, colour, _ROAD if view.colours else None)
         if mark != view.blank and unit >= 9:
-            pen.text((x + 0.47 * size, y + 0.47 * size), str(mark), _INK, font, "mm")
+            red, green, _ = bytes.fromhex(colour[1:])
+            ink = "white" if red + 3 * green < 400 else _INK
+            pen.text((x + 0.47 * size, y + 0.47 * size), str(mark), ink, font, "mm")
     pen.text((image.width / 2, image.height - 16), caption, _FAINT, _font(15), "md")
     return image.reduce(_FINE)
 
@@ -182,6 +184,11 @@ def _ground(view: Map, size: Array, pixels: Any) -> Any:
         image.paste(_LAYERS[name], area, mask)
     for line in view.lines:
         pen.line(pixels(line).ravel().tolist(), _ROAD, 3 * _FINE // 2)
+        if view.directed:
+            tail, head = (complex(*end) for end in pixels(line))
+            back = _FINE * (tail - head) / (abs(tail - head) or 1)
+            corners = head + back * np.array([9, 21 + 5j, 21 - 5j])
+            pen.polygon([(z.real, z.imag) for z in corners], _FAINT)
     for *place, _ in view.towns:
         pen.circle(pixels(place)[0].tolist(), 5 * _FINE, "white", _FAINT, _FINE)
     return image

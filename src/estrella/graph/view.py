@@ -1,4 +1,4 @@
-"""A graph is drawn as a map: by its coordinates, or laid out by its costs."""
+"""A graph is drawn as a map: by its coordinates, or laid out automatically."""
 
 import math
 from collections.abc import Sequence
@@ -35,7 +35,10 @@ def graph_view(graph: "Graph", arcs: Arcs, nodes: Sequence[Node]) -> Map | None:
         inside = ((places >= box[:2]) & (places <= box[2:])).all(axis=1)
         drawn = inside[ends].any(axis=1) & np.isfinite(places[ends]).all(axis=(1, 2))
     else:
-        drawn, note = np.isin(ends, shown).any(axis=1), "Laid out by the edges' costs."
+        drawn, note = (
+            np.isin(ends, shown).any(axis=1),
+            "Laid out automatically; not to scale.",
+        )
         shown = np.union1d(shown, ends[drawn])
         places = np.zeros((size, 2))
         places[shown] = _lay_out(
@@ -54,6 +57,7 @@ def graph_view(graph: "Graph", arcs: Arcs, nodes: Sequence[Node]) -> Map | None:
     view = Map(places[numbers], box, lines=lines.reshape(-1, 4).tolist(), note=note)
     view.loose = bool(note)
     if size <= _MOST_NAMED:
+        view.directed = graph.directed
         view.towns = [(x, y, str(graph.nodes[n])) for n, (x, y) in enumerate(places)]
     if size <= _MOST_NAMED and len(lines) <= _MOST_NAMED:
         along = 0.62 if graph.directed else 0.5  # Opposite edges each have their own.
@@ -83,8 +87,10 @@ def _lay_out(size: int, ends: Array, costs: Array) -> Array:
 
     costs = np.minimum(costs, 1e100).astype(float)
     usual = np.median(costs[costs > 0]) if costs.any() else 1
-    # Held near the usual cost, so that no edge vanishes and none crowds the rest.
-    matrix = csr_array((np.clip(costs / usual, 0.5, 3), ends.T), (size, size))
+    # No edge is as long as two others, or a triangle would collapse into a line.
+    pairs, firsts = np.unique(np.sort(ends), axis=0, return_index=True)
+    lengths = np.clip(np.sqrt(costs[firsts] / usual), 0.8, 1.3)
+    matrix = csr_array((lengths, pairs.T), (size, size))
     pivots = np.linspace(0, size - 1, size if size <= _MOST_WHOLE else _PIVOTS)
     apart = csgraph.dijkstra(matrix, directed=False, indices=pivots.astype(int)).T
     apart = np.minimum(apart, apart[apart < math.inf].max() + 1)

@@ -20,7 +20,11 @@ function drawBoard(pen, view, marks, x, y, unit, before) {
     const [cx, cy] = [x + (column + 0.5 - columns / 2) * unit, y + (row + 0.5 - rows / 2) * unit];
     const fill = view.colours[mark] ?? colour(view.goal[i] === mark ? "placed" : "tile");
     const moved = before && before[i] !== mark;
-    const line = moved ? colour(view.colours[mark] ? "ink" : "current") : "#00000026";
+    const line = moved
+      ? colour(view.colours[mark] ? "ink" : "current")
+      : view.colours[mark]
+        ? "#00000066"
+        : "#00000026";
     const side = 0.9 * unit;
     shape(pen, { fill, line, width: moved ? clamp(unit / 16, 1.5, 4) : 0.5 }, () =>
       pen.roundRect(cx - side / 2, cy - side / 2, side, side, unit / 9),

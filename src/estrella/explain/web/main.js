@@ -22,7 +22,8 @@ function render() {
   const { sentence, threshold, contour, ...step } = replay.steps[wanted];
   const node = step.node < 0 ? (replay.present[0] ?? -1) : step.node;
   $("slider").value = wanted;
-  $("position").textContent = `Step ${(wanted + 1).toLocaleString("en")} of ${(last + 1).toLocaleString("en")}`;
+  $("position").textContent =
+    `Step ${(wanted + 1).toLocaleString("en")} of ${(last + 1).toLocaleString("en")}`;
   $("sentence").textContent = sentence;
   $("threshold").textContent = threshold && `threshold ${threshold}`;
   for (const list of lists) list.show(step.node);
@@ -69,7 +70,8 @@ addEventListener("keydown", (event) => {
   keys[event.key]();
 });
 // A click takes no focus, so that space still plays after it.
-for (const button of document.querySelectorAll("button")) button.onmousedown = (event) => (event.preventDefault(), focus(), document.activeElement.blur());
+for (const button of document.querySelectorAll("button"))
+  button.onmousedown = (event) => (event.preventDefault(), focus(), document.activeElement.blur());
 [$("back").onclick, $("next").onclick, $("play").onclick] = [keys.ArrowLeft, keys.ArrowRight, keys[" "]];
 $("slider").oninput = () => jump($("slider").valueAsNumber);
 $("speed").onchange = () => play(Boolean(timer));
@@ -77,7 +79,8 @@ addEventListener("resize", () => go(wanted));
 matchMedia("(prefers-color-scheme: dark)").onchange = () => (colours.clear(), go(wanted));
 
 for (const id of ["summary", "notice", "formula"]) $(id).textContent = story[id];
-for (const item of $("legend").children) item.hidden = !["current", "solution", ...replay.statuses].includes(item.className);
+for (const item of $("legend").children)
+  item.hidden = !["current", "solution", ...replay.statuses].includes(item.className);
 $("note").textContent = story.view?.note ?? "";
 $("slider").max = last;
 $("speed").selectedIndex = [60, 400, 3000].filter((steps) => last > steps).length;

@@ -31,11 +31,18 @@ class MapView {
 
   /** Fit the map to the canvas, and return the pixels to its unit. */
   fit({ width, height }) {
-    const { size: [across, down], points, loose } = this.view;
+    const {
+      size: [across, down],
+      points,
+      loose,
+    } = this.view;
     const [wide, high] = [(width - 16) / across, (height - 12) / down];
     const give = loose ? 1.6 : 1;
     const [x, y, middle] = [Math.min(wide, give * high), Math.min(high, give * wide), this.cells / 2];
-    this.place = (u, v) => [width / 2 + x * (u + middle - across / 2), height / 2 + y * (v + middle - down / 2)];
+    this.place = (u, v) => [
+      width / 2 + x * (u + middle - across / 2),
+      height / 2 + y * (v + middle - down / 2),
+    ];
     this.at = (n) => this.place(...points[this.replay.nodes.state[n]]);
     this.area = [...this.place(-middle, -middle), x * across, y * down];
     return x;
@@ -61,8 +68,22 @@ class MapView {
       shape(pen, { line: colour("edge"), width: this.view.towns.length ? 1.5 : 0.6 }, () => {
         for (let i = 0; i < line.length; i += 2) pen.lineTo(...this.place(line[i], line[i + 1]));
       });
+      if (this.view.directed) this.arrowhead(pen, this.place(line[0], line[1]), this.place(line[2], line[3]));
     }
     return this.cached;
+  }
+
+  arrowhead(pen, [x0, y0], [x1, y1]) {
+    const angle = Math.atan2(y0 - y1, x0 - x1);
+    const corner = ([turn, far]) =>
+      pen.lineTo(x1 + far * Math.cos(angle + turn), y1 + far * Math.sin(angle + turn));
+    shape(pen, { fill: colour("faint") }, () =>
+      [
+        [0, 10],
+        [0.22, 22],
+        [-0.22, 22],
+      ].forEach(corner),
+    );
   }
 
   stretch(pen, image) {
@@ -75,16 +96,23 @@ class MapView {
   /** Join each of some nodes to its parent. */
   branches(pen, members) {
     const { parent } = this.replay.nodes;
-    for (const n of members) segment(pen, this.at(n), this.at(parent[n] < 0 ? n : parent[n]));
+    for (const n of members) {
+      const [x, y] = this.at(n);
+      segment(pen, [x + 0.01, y], this.at(parent[n] < 0 ? n : parent[n])); // No length draws no cap.
+    }
+  }
+
+  /** One node for each state, since IDA* may come to a town thousands of times. */
+  distinct(members) {
+    return [...new Map(members.toReversed().map((n) => [this.replay.nodes.state[n], n])).values()];
   }
 
   /** Nested outlines, each around the nodes that were expanded within a bound on f. */
   drawContours(pen, contours) {
     const used = [...contours.keys()].filter((k) => contours[k].length);
-    const distinct = (members) => new Map(members.map((n) => [`${this.at(n)}`, n])).values();
     for (const k of used.reverse()) {
-      const members = [...distinct(contours.slice(0, k + 1).flat())];
-      const width = clamp(pen.width / 520, 0.6, 1.2) * (30 + (k * 64) / Math.max(contours.length, 5));
+      const members = this.distinct(contours.slice(0, k + 1).flat());
+      const width = clamp(pen.width / 520, 0.6, 1.2) * (28 + (k * 56) / Math.max(contours.length, 5));
       const fill = `rgb(${contourColour(k, contours.length)})`;
       shape(pen, { line: colour("edge"), width: width + 1.5 }, () => this.branches(pen, members));
       shape(pen, { line: fill, width }, () => this.branches(pen, members));
@@ -120,8 +148,8 @@ class MapView {
 
   drawTowns(pen, expanded, open) {
     const statuses = new Map();
-    for (const n of expanded) statuses.set(`${this.at(n)}`, "closed");
-    for (const n of open) statuses.set(`${this.at(n)}`, "open");
+    for (const n of this.distinct(expanded)) statuses.set(`${this.at(n)}`, "closed");
+    for (const n of this.distinct(open)) statuses.set(`${this.at(n)}`, "open");
     for (const { text, spot, town, size } of this.labels(pen)) {
       const status = statuses.get(`${town}`);
       const style = {
@@ -129,7 +157,8 @@ class MapView {
         closed: { fill: colour("faint"), line: colour("panel") },
       }[status] ?? { fill: colour("edge") };
       if (town) shape(pen, style, () => pen.arc(...town, status ? 5.5 : 3, 0, 7));
-      if (spot) write(pen, text, ...spot, { size, bold: status, ink: colour(status ? "ink" : "faint"), room: 96 });
+      if (spot)
+        write(pen, text, ...spot, { size, bold: status, ink: colour(status ? "ink" : "faint"), room: 96 });
     }
   }
 
@@ -143,13 +172,28 @@ class MapView {
       [0.15, 0.3, 0.5, 0.7, 0.85].map((t) => [...this.place(x0 + t * (x1 - x0), y0 + t * (y1 - y0)), 3, 3]),
     );
     const overlap = (a, b, axis) => Math.max(0, a[axis + 2] + b[axis + 2] - Math.abs(a[axis] - b[axis]));
-    const covered = (box, others) => others.reduce((sum, b) => sum + Math.min(overlap(box, b, 0), 12) * overlap(box, b, 1), 0);
+    const covered = (box, others) =>
+      others.reduce((sum, b) => sum + Math.min(overlap(box, b, 0), 12) * overlap(box, b, 1), 0);
     const label = (text, [x, y], size, town) => {
       pen.font = `bold ${size}px ${pen.family}`;
       const [w, h] = [Math.min(pen.measureText(text).width, 96) / 2 + 1, size / 2];
       const offsets = town
-        ? [[0, 17], [0, -17], [w + 11, 0], [-w - 11, 0], [w + 4, 14], [-w - 4, 14], [w + 4, -14], [-w - 4, -14]]
-        : [[0, -8], [0, 8], [w + 3, 0], [-w - 3, 0]];
+        ? [
+            [0, 17],
+            [0, -17],
+            [w + 11, 0],
+            [-w - 11, 0],
+            [w + 4, 14],
+            [-w - 4, 14],
+            [w + 4, -14],
+            [-w - 4, -14],
+          ]
+        : [
+            [0, -8],
+            [0, 8],
+            [w + 3, 0],
+            [-w - 3, 0],
+          ];
       const cost = (box) => 4 * covered(box, boxes) + covered(box, roads);
       const options = offsets.map(([dx, dy]) => [clamp(x + dx, w, pen.width - w), y + dy, w, h]);
       const best = options.reduce((a, b) => (cost(b) < cost(a) ? b : a));

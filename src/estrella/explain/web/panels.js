@@ -35,7 +35,11 @@ class List {
 
   row(n) {
     const [row, [terms, total]] = [element("li"), this.replay.sum(n).split(/(?<==) /)];
-    row.append(element("span", (row.title = this.replay.name(n))), element("small", terms), element("b", total));
+    row.append(
+      element("span", (row.title = this.replay.name(n))),
+      element("small", terms),
+      element("b", total),
+    );
     row.className = n === this.current ? "current" : this.replay.changed.has(n) ? "changed" : "";
     row.onclick = () => this.choose(n);
     return row;
@@ -59,7 +63,11 @@ function drawChart(replay, current) {
     shape(pen, { line: colour("rule"), dash: [3, 3] }, bar(total));
     if (count) {
       shape(pen, { fill, line: colour(now ? "current" : "edge"), width: now ? 2.5 : 1 }, bar(count));
-      write(pen, count.toLocaleString("en"), x, floor - (room * count) / most - 9, { size: 11, bold: now, room: pitch });
+      write(pen, count.toLocaleString("en"), x, floor - (room * count) / most - 9, {
+        size: 11,
+        bold: now,
+        room: pitch,
+      });
     }
     if (k % every === 0) write(pen, label, x, floor + 13, { size: 11, ink: colour("faint") });
   });
