@@ -48,8 +48,9 @@ class Display:
 
 def _describe(stats: Stats) -> str:
     line = f"{stats.algorithm}: {stats.expanded:,} expanded in {stats.seconds:.1f} s"
-    if 0 < stats.lower_bound < math.inf:
-        line += f"; the cost is at least {show(stats.lower_bound)}"
+    bound = show(stats.lower_bound)
     if stats.best_cost < math.inf:
-        line += f"; the best so far costs {show(stats.best_cost)}"
+        line += f"; at least {bound}, best so far {show(stats.best_cost)}"
+    elif 0 < stats.lower_bound < math.inf:
+        line += f"; the cost is at least {bound}"
     return line
