@@ -177,6 +177,17 @@ def test_smastars_memory_is_a_tree_and_the_node_taken_is_its_best(family, most):
         assert path == set(result.path)
 
 
+def test_the_solution_follows_nodes_that_smastar_gave_another_parent():
+    def onward(cell):
+        return [(cell[0] + 1, cell[1]), (cell[0], cell[1] + 1)]
+
+    result = es.smastar(es.Problem((0, 0), neighbors=onward, goal=(4, 4)), trace=True)
+    story = Story(result.trace)
+    solution = [node for node in story.nodes if node.solution]
+    assert any(node.parent != node.origin for node in solution)
+    assert sorted(story.states[node.state] for node in solution) == result.path
+
+
 def test_a_tidy_layout_centres_parents_and_keeps_neighbours_apart():
     generator = random.Random(1)
     for size in range(120):
