@@ -31,9 +31,9 @@ class Table:
     """How many the second coordinate has."""
     width: int
 
-    def entry(self, first: int, second: int) -> int:
+    def entry(self, first: int, second: int, shift: int) -> int:
         row = self.classes.item(first)
-        column = self.views.item((row & 15) * self.values + second)
+        column = self.views.item((row & 15) * self.values + second) ^ shift
         return (row >> 4) * self.width + column  # type: ignore[no-any-return]
 
     def prefetch(self, entry: int) -> None:
@@ -43,7 +43,7 @@ class Table:
         return self.nibbles.item(entry >> 1) >> (entry & 1) * 4 & 15  # type: ignore[no-any-return]
 
     def distance(self, first: int, second: int) -> int:
-        return self.at(self.entry(first, second))
+        return self.at(self.entry(first, second, 0))
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -117,14 +117,16 @@ class Product(NamedTuple):
         deepest = self.deepest or _MOST * self.unit - 1
         words, far = -(-values // 64), (deepest + 1) // self.unit
         nibbles = np.full(len(least) * words * 32, far << 4 | far, "u1")
+        unviews = np.empty(views.shape, "i4")
+        np.put_along_axis(unviews, views, np.arange(values, dtype="i4"), axis=1)
         rows = _Rows(
             count=len(sources),
             words=words,
             links=len(moves),
             alternating=False,
             sources=sources.astype("i4").ravel(),
-            unviews=views.argsort(axis=1).astype("u2").ravel(),
-            moves=moves.astype("u2").ravel(),
+            unviews=unviews.ravel(),
+            moves=np.ascontiguousarray(moves, "i4").ravel(),
             values=values,
             nibbles=nibbles,
             unit=self.unit,

@@ -1,0 +1,100 @@
+"""How `solve` finds a short solution at once, or the best in the time allowed."""
+
+import math
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from estrella.core.result import Result, Stats, Status
+from estrella.core.sizes import show_size
+from estrella.cube.twophase import ladder
+from estrella.cube.twophase.search import NAME, Search
+from estrella.cube.twophase.tables import SMALL_BYTES
+from estrella.engine.attempt import no_solution
+from estrella.engine.budget import Budget
+from estrella.engine.progress import Display
+from estrella.tables import climb
+from estrella.tables.watch import OutOfTimeError, Watch
+
+if TYPE_CHECKING:
+    from estrella.cube.cube import Cube
+
+_EFFORT = 1200
+"""The expansions that an ordinary solve spends, if they find it a solution."""
+_LONGEST_SLICE = 20_000
+_EXACT_WITHIN = 8
+"""A cube this near to solved always gets its shortest solution."""
+
+
+def solve(cube: "Cube", budget: Budget, table_limit: int | None) -> Result:
+    """Find a short solution, with tables of at most `table_limit` bytes."""
+    limit = climb.within_memory(table_limit, budget)
+    rungs = ladder.rungs(cube.metric, limit)
+    if not rungs:
+        reason = f"The tables need a table_limit of {show_size(SMALL_BYTES)}."
+        if table_limit is None or table_limit >= SMALL_BYTES:
+            reason = budget.out_of_memory()
+        return Result(Status.STOPPED, Stats(NAME), reason)
+    watch = Watch(budget.deadline, isinstance(budget.progress, Display))
+    try:
+        search = Search(cube, limit, watch, budget.max_cost)
+    except OutOfTimeError:
+        return Result(Status.STOPPED, Stats(NAME), budget.spent())
+    with closing(search):
+        plan = _Plan(cube, search, budget, watch, budget.earlier)
+        return climb.climb((NAME, cube.metric), rungs, plan.run, budget)
+
+
+@dataclass
+class _Plan:
+    """A search, and what decides when it has gone on for long enough."""
+
+    cube: "Cube"
+    search: Search
+    budget: Budget
+    watch: Watch
+    earlier: Stats
+
+    def run(self, rung: ladder.Rung, patience: float) -> Result:
+        """Search on with a rung's tables, for about `patience` seconds at most."""
+        search, budget = self.search, self.budget
+        with suppress(OutOfTimeError):
+            search.use(rung, self.watch)
+        give_up = search.seconds + patience
+        while True:
+            before, known = search.expanded, (search.cost, search.lower_bound)
+            stride = (
+                min(max(before // 4, _EFFORT // 2), _LONGEST_SLICE)
+                if before
+                else _EFFORT
+            )
+            search.advance(min(stride, budget.expansions_left))
+            budget.expansions_left -= search.expanded - before
+            if search.finished or self.is_content() or budget.spent():
+                return self.result()
+            if search.turns is not None and known != (search.cost, search.lower_bound):
+                self.cube.report(self.result())
+            budget.report(lambda: search.stats(self.earlier))
+            if search.seconds >= give_up:
+                budget.earlier = search.stats(self.earlier)
+                return Result(Status.STOPPED, budget.earlier)
+
+    def is_content(self) -> bool:
+        """Say whether the solution will do. Given a time limit, it uses the time."""
+        search, hurried = self.search, self.budget.deadline == math.inf
+        return hurried and search.cost < math.inf and search.lower_bound > _EXACT_WITHIN
+
+    def result(self) -> Result:
+        search, stats = self.search, self.search.stats(self.earlier)
+        if search.turns is not None:
+            return self.cube.result(search.turns, stats, optimal=False)
+        status, reason = Status.STOPPED, self.budget.spent()
+        if search.finished:
+            status, reason = Status.NO_SOLUTION, no_solution(self.budget.max_cost)
+        return Result(status, stats, reason, lower_bound=stats.lower_bound)
+
+
+def prepare(metric: str, table_limit: int | None, watch: Watch) -> None:
+    """Make the largest tables within the limit, and the machine code, ready."""
+    for rung in ladder.rungs(metric, table_limit)[-1:]:
+        rung.idle.append(rung.borrow(watch))
