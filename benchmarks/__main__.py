@@ -6,13 +6,23 @@ Name suites or single parts, as in `engine` or `patterns.korf_100`; by default a
 import argparse
 from pathlib import Path
 
-from benchmarks import checking, engine, graphs, grids, pages, patterns, roads
+from benchmarks import (
+    checking,
+    engine,
+    graphs,
+    grids,
+    optimal_cubes,
+    pages,
+    patterns,
+    roads,
+)
 
 SUITES = {
     "checking": checking,
     "engine": engine,
     "graphs": graphs,
     "grids": grids,
+    "optimal_cubes": optimal_cubes,
     "pages": pages,
     "patterns": patterns,
     "roads": roads,

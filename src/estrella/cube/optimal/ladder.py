@@ -12,10 +12,10 @@ from estrella.tables.watch import Watch
 LEAST_LIMIT = 40_000_000
 """A round number of bytes that holds the smallest tables."""
 
-_SHAPES = (1, 1024), (35, 1024), (70, 1024), (70, 2048)
-_BASES = {"half": (7, 8, 8, 8), "quarter": (8, 9, 9, 10)}
-"""With these, about half of the views are at `base + 3` or beyond."""
-_BUILD_SECONDS_A_BYTE = 20e-9
+_SHAPES = (1, 1024), (1, 2048), (35, 1024), (35, 2048), (70, 2048)
+_BASES = {"half": (7, 7, 8, 8, 8), "quarter": (8, 8, 9, 9, 10)}
+"""Each is the highest that leaves a good share of the views at `base + 3` or beyond."""
+_BUILD_SECONDS_A_BYTE = 15e-9
 
 _loaded: dict[Design, Table] = {}
 """Oldest first."""

@@ -7,7 +7,7 @@ first, the two-phase search's solution is the answer.
 
 import dataclasses
 import math
-from contextlib import closing
+from contextlib import closing, suppress
 from typing import TYPE_CHECKING
 
 from estrella.core.result import Result, Stats, Status
@@ -16,6 +16,8 @@ from estrella.cube import twophase
 from estrella.cube.cubies import SOLVED
 from estrella.cube.optimal import ladder
 from estrella.cube.optimal.problem import Shortest
+from estrella.cube.twophase.ladder import rungs as quick_rungs
+from estrella.cube.twophase.tables import LARGE_BYTES
 from estrella.engine import methods
 from estrella.engine.attempt import Attempt
 from estrella.engine.budget import Budget
@@ -27,7 +29,7 @@ if TYPE_CHECKING:
     from estrella.cube.cube import Cube
 
 _FIRST_TRY = 5_000
-"""The two-phase search's expansions before IDA* starts. They nearly always succeed."""
+"""The two-phase search's expansions before IDA* starts."""
 _SHARE = 1 / 32
 """Its expansions for each of IDA*'s."""
 _ROUND_SECONDS = 0.05
@@ -42,14 +44,17 @@ def solve(cube: "Cube", budget: Budget, table_limit: int | None) -> Result:
         short_of_memory = bool(ladder.rungs(cube.metric, table_limit))
         return _stopped(budget.out_of_memory() if short_of_memory else reason, budget)
     watch = Watch(budget.deadline, isinstance(budget.progress, Display))
+    left = climb.room(limit) - rungs[-1].design.size
     try:
-        left = climb.room(limit) - rungs[-1].design.size
         quick = twophase.Search(cube, left, watch, budget.max_cost)
     except OutOfTimeError:
         return _stopped(budget.spent(), budget)
     with closing(quick):
-        race = _Race(cube, quick, budget)
+        race = _Race(cube, quick, left, watch, budget)
         result = race.improve(_stopped("", budget), _FIRST_TRY)
+        # Have an answer in hand before any table is built, unless that may be hard.
+        while quick.cost == budget.max_cost == math.inf and not climb.is_final(result):
+            result = race.improve(result, _FIRST_TRY)
         if not climb.is_final(result):
             result = climb.climb(("cube", cube.metric), rungs, race.run, budget)
         return result or race.best(result.stats) or result
@@ -66,11 +71,17 @@ class _Race:
 
     cube: "Cube"
     quick: twophase.Search
+    quick_limit: int
+    watch: Watch
     budget: Budget
 
     def run(self, rung: ladder.Rung, patience: float) -> Result:
         """Search on from the bound already proved, for at most `patience` seconds."""
         budget = self.budget
+        if rung.design.size > LARGE_BYTES:  # Beside this table, those cost little.
+            with suppress(OutOfTimeError):
+                for each in quick_rungs(self.cube.metric, self.quick_limit)[-1:]:
+                    self.quick.use(each, self.watch)
         problem = Shortest(self.cube.position, rung.design)
         method = methods.idastar(problem, floor=budget.earlier.lower_bound)
         attempt = Attempt(problem, method)

@@ -49,7 +49,7 @@ _INVERSE = ROW // 2
 """The first of the inverse's views in a survey. Distances take four bits each."""
 _MOST_SLACK = 31
 _ROOMS = 64
-_CHUNK = 512
+_CHUNK = 256
 """How many children are sifted together."""
 
 
@@ -58,7 +58,7 @@ class CubeSpace(Space):
     """Every shortest solution has a rearrangement among the paths from the start."""
 
     branching = 18
-    batch = 128
+    batch = 256
     terminates = True
 
     table: Table
@@ -107,8 +107,7 @@ class CubeSpace(Space):
                 # Solutions in quarter turns are all odd or all even.
                 wrong_parity = (bound + 1 - g - state[7]) & self.quarters
                 beyond = min(beyond, bound + 1 + wrong_parity)
-            alive = self.judge(alive)
-            for _ in range(4):
+            for _ in range(5):
                 self.look_up(alive)
                 alive = self.judge(alive)
             for i in range(alive):
@@ -122,14 +121,12 @@ class CubeSpace(Space):
         return beyond
 
     def launch(self, number: int, state: Position, slack: int) -> None:
-        """Survey a child, and start its first lookup."""
+        """Survey a child, and make its probe."""
         corners, edges, tried, distances, last, other, _, _ = state
         survey = self.survey(corners, edges, select(tried == 0, last, NO_TURN))
         for word in range(ROW):
             self.surveys[number * ROW + word] = survey[word]
         order = self.orders.item(last * _ENDS + other)
-        view = self.surveys.item(number * ROW + (order & 7))
-        self.entries[number] = self.table.locate(view)
         turns = self.followers.item(last) | self.followers.item(other) << _FAR
         if survey[3] == self.solved[1] and self.corners(number * ROW) == self.solved[0]:
             turns |= _STOP | _STOP << _FAR
@@ -162,6 +159,9 @@ class CubeSpace(Space):
 
     def judge(self, count: int) -> int:
         """Finish the lookups; keep and count the probes with turns at both ends."""
+        # A prefetch waits for its page's address, so only a tight loop overlaps many.
+        for i in range(count):
+            self.table.prefetch(self.entries.item(i))
         alive = 0
         for i in range(count):
             turns, distances, order, slack, number = self.probes.item(i)

@@ -79,14 +79,16 @@ class Table:
     """By a part of the edges' view and a symmetry: that part of the entry's number."""
 
     def locate(self, view: int) -> int:
-        """Return the number of a view's entry, and start to load it."""
+        """Return the number of a view's entry."""
         corners = self.classes.item(view & CORNER_MASK)
         symmetry = corners & 15
         edges = self.slices.item((view >> SLICE_SHIFT & EDGE_MASK) << 4 | symmetry)
         flips = self.flips.item((view >> FLIP_SHIFT & EDGE_MASK) << 4 | symmetry)
         entry: int = (corners >> 4) * self.class_size + (edges ^ flips << _SLICE_BITS)
-        prefetch(self.groups, 2 * (entry >> 6))
         return entry
+
+    def prefetch(self, entry: int) -> None:
+        prefetch(self.groups, 2 * (entry >> 6))
 
     def read(self, entry: int) -> int:
         """Return a distance that an entry's views are at, or beyond."""
@@ -153,10 +155,11 @@ def load(design: Design, watch: Watch) -> Table:
     store.fetch(
         design.name, lambda: _build(design, groups, watch), watch, groups.view("u1")
     )
-    return _table(design, groups)
+    return index(design, groups)
 
 
-def _table(design: Design, groups: Words) -> Table:
+def index(design: Design, groups: Words) -> Table:
+    """Return the table that reads `groups`."""
     slices = np.zeros((EDGE_SETS, _SYMMETRIES), "u4")
     flips = np.zeros((EDGE_SETS, _SYMMETRIES), "u2")
     for symmetry in range(_SYMMETRIES):
@@ -193,7 +196,7 @@ def _build(design: Design, groups: Words, watch: Watch) -> Words:
         groups=groups,
         base=design.base,
     )
-    goal = _table(design, groups).locate(views.view(SOLVED))
+    goal = index(design, groups).locate(views.view(SOLVED))
     title = f"the cube's {design.size / 1e6:,.0f} MB table"
     sweep(blocks, [goal], title, design.entries * 2 // 3, watch, design.base + 2)
     return groups
