@@ -75,7 +75,9 @@ def _build_for_cube(
     es.Cube(size=size, metric=metric, goal=goal).prepare(limit, progress=True)
     sizes = [n for name, n in store.stored().items() if name.startswith("cube")]
     if not sizes:
-        raise LimitError(f"The tables could not be saved in {store.folder()}.")
+        raise LimitError(
+            f"No table is within the limit, or none could be saved in {store.folder()}."
+        )
     print(f"The cubes' tables, {show_size(sum(sizes))}, are in {store.folder()}")
 
 
