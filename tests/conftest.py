@@ -1,4 +1,6 @@
+import multiprocessing
 import signal
+from concurrent.futures import ProcessPoolExecutor
 
 import pytest
 
@@ -22,3 +24,25 @@ def _ctrl_c_interrupts():
 @pytest.fixture(params=[False, True], ids=["interpreted", "compiled"])
 def compile(request):
     return request.param
+
+
+@pytest.fixture(scope="session")
+def cluster(_private_cache):
+    """The client of a Dask cluster of two worker processes on loopback."""
+    from distributed import Client, LocalCluster
+
+    shape = {"n_workers": 2, "threads_per_worker": 1, "memory_limit": 0}
+    local = {"host": "127.0.0.1", "dashboard_address": None}
+    http = {"scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
+    with (
+        LocalCluster(**shape, **local, **http) as machines,
+        Client(machines, set_as_default=False) as client,
+    ):
+        yield client
+
+
+@pytest.fixture(scope="session")
+def processes(_private_cache):
+    """Two worker processes that inherit nothing from this one's memory."""
+    with ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as executor:
+        yield executor

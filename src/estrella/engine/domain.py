@@ -30,6 +30,13 @@ class Domain(Problem):
         """Return a space for `purpose`, to be compiled or not."""
         raise NotImplementedError
 
+    def identity(self) -> object:
+        """Return plain data that tells it from all others, apart from `own_heuristic`.
+
+        Checkpoints are matched by it, so it must not change between releases.
+        """
+        raise NotImplementedError
+
     def obstacle(self) -> str:
         """Say why there is no solution, if that is known without a search."""
         return ""

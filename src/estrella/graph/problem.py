@@ -138,6 +138,10 @@ class NetworkProblem(Domain):
     def states(self, numbers: Array) -> Array:
         return np.fromiter(map(self.state, numbers.tolist()), object, len(numbers))
 
+    def identity(self) -> object:
+        arcs, ends = self._arcs, (self.starts, self.sources, self.targets, self._direct)
+        return "network", arcs.first, arcs.heads, arcs.costs, ends
+
     def version(self) -> int:
         return self.network.version
 

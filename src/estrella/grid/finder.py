@@ -48,6 +48,9 @@ class Finder:
         self._lock = threading.Lock()
         self._idle: list[Workspace] = []
 
+    def __reduce__(self) -> Any:
+        return Finder, (self.terrain,), {"index": self.index}
+
     def route(self, start: int, goal: int, budget: Budget | None = None) -> Result:
         """Find the cheapest path between two cells."""
         began, region = perf_counter(), self.regions.of

@@ -10,7 +10,7 @@ import numpy as np
 from estrella.algorithms.loop import Node
 from estrella.algorithms.space import Space
 from estrella.core.costs import Cost, State, Step
-from estrella.core.problem import Heuristic
+from estrella.core.problem import Heuristic, no_goal
 from estrella.core.result import Result
 from estrella.core.views import Map
 from estrella.engine.budget import Budget
@@ -96,6 +96,14 @@ class GridProblem(Domain):
         if self._aimed_at != self.version():  # The cheapest cell may be cheaper now.
             self._plain, self._aimed_at = self._space(Purpose.PLAIN), self.version()
         return self._plain.box.estimate(self._terrain.number(cell))
+
+    def __reduce__(self) -> Any:
+        guide = self.heuristic if self.own_heuristic else None, self.admissible
+        goals = None if self.is_goal is no_goal else self._goals
+        return GridProblem, (self._finder, self._start, goals, self._barred, *guide)
+
+    def identity(self) -> object:
+        return "grid", self._terrain.recipe(), self._start, self._goals, self._barred
 
     def version(self) -> int:
         return self._terrain.version

@@ -54,6 +54,13 @@ class Terrain:
         sample = sample[sample < math.inf]
         self.typical = float(np.median(sample)) if len(sample) else self.least
 
+    def recipe(self) -> tuple[Array, bool, bool, int]:
+        """Return the arguments that make this terrain as it is now."""
+        return self.given, self.diagonal, self.cut_corners, self.unit_size
+
+    def __reduce__(self) -> Any:
+        return Terrain, self.recipe()
+
     @property
     def uniform(self) -> bool:
         """Whether every cell but the walls costs `least`."""

@@ -7,7 +7,6 @@ block. Each row gathers from its neighbours and is written by one thread alone.
 
 import logging
 import math
-import os
 from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -19,6 +18,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from estrella.core.primitives import popcount
+from estrella.engine.pool import cores
 from estrella.tables.watch import Watch
 
 Words: TypeAlias = NDArray[np.int64]
@@ -158,7 +158,7 @@ def _take(step: _Step, watch: Watch) -> Generator[int, None, None]:
     advance = kernel(_advance, step, 0, 0)
     blocks = step.blocks
     stride = max(1, _WORDS_A_TASK // (blocks.words + blocks.links))
-    pool = ThreadPoolExecutor(watch.workers or os.cpu_count())
+    pool = ThreadPoolExecutor(watch.workers or cores())
     try:
         tasks = [
             pool.submit(advance, step, first, min(first + stride, blocks.count))

@@ -172,6 +172,11 @@ class SlidingPuzzle(Domain, Displayed):
         rows = (" ".join(row.split()) for row in str(self).splitlines())
         return f"<SlidingPuzzle {' / '.join(rows)}>"
 
+    def identity(self) -> object:
+        rules = self.rules
+        costs = "tile" if rules.by_tile else rules.direction_costs
+        return "puzzle", self.shape, self.start, self.goal, costs, self.heuristic_name
+
     def view(self, states: Sequence[Tiles]) -> Board:
         return board_view(self.shape, self.goal)
 

@@ -30,6 +30,10 @@ class Rules:
     by_tile: bool
     """Whether a move costs the moved tile's number instead."""
 
+    def __reduce__(self) -> Any:
+        costs = "tile" if self.by_tile else self.direction_costs
+        return rules_for, (self.shape, self.goal, costs)
+
     @functools.cached_property
     def moves(self) -> list[dict[int, str]]:
         """For each cell of the blank: the cells it can go to, and the action."""

@@ -53,6 +53,9 @@ class RobotProblem(Domain):
     def _estimate(self, point: Point) -> float:
         return float(self._cells.heuristic(self._frame.cell(point)))
 
+    def identity(self) -> object:
+        return "floor", self._cells, self._frame.resolution, self._frame.origin
+
     def version(self) -> int:
         return self._cells.version()
 

@@ -3,6 +3,7 @@
 import functools
 from dataclasses import dataclass, field
 from itertools import accumulate
+from typing import Any
 
 import numpy as np
 
@@ -42,9 +43,12 @@ class Rung:
     """One heuristic for a board's shape and the blank's goal cell."""
 
     def __init__(self, shape: Shape, blank: int, level: Level) -> None:
-        self.level = level
+        self.level, self._board = level, (shape, blank)
         parts = (part for partition in level for part in partition)
         self.patterns = frozenset(canonical(shape, blank, part)[0] for part in parts)
+
+    def __reduce__(self) -> Any:
+        return _rung, (*self._board, self.level)
 
     @functools.cached_property
     def size(self) -> int:
@@ -109,6 +113,12 @@ def rungs(rules: Rules, limit: int | None) -> list[Rung]:
 @functools.cache
 def _ladder(shape: Shape, blank: int) -> list[Rung]:
     return [Rung(shape, blank, level) for level in levels(shape, blank)]
+
+
+def _rung(shape: Shape, blank: int, level: Level) -> Rung:
+    """Return the ladder's own rung if it has one, so that its heuristics are shared."""
+    own = (rung for rung in _ladder(shape, blank) if rung.level == level)
+    return next(own, None) or Rung(shape, blank, level)
 
 
 def _make_room(size: int) -> None:
