@@ -8,6 +8,7 @@ from pathlib import Path
 
 from benchmarks import (
     checking,
+    cubes,
     engine,
     graphs,
     grids,
@@ -19,6 +20,7 @@ from benchmarks import (
 
 SUITES = {
     "checking": checking,
+    "cubes": cubes,
     "engine": engine,
     "graphs": graphs,
     "grids": grids,

@@ -261,10 +261,14 @@ class Cube(Domain, Displayed):
             from estrella.cube import pocket
 
             return pocket.solve(self, budget)
-        if optimal:
-            from estrella.cube.optimal import solve
-        else:
-            from estrella.cube.twophase import solve
+        if not optimal:
+            from estrella.cube import twophase
+
+            result = twophase.solve(self, budget, table_limit)
+            if result.status is not Status.STOPPED or result.reason:
+                return result
+        from estrella.cube.optimal import solve
+
         return solve(self, budget, table_limit)
 
 

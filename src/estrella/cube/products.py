@@ -152,7 +152,7 @@ class Product(NamedTuple):
         """Return the sources by block and link, and the moves by link and value."""
         costs, legal = turn_costs(self.metric), self.second.turns
         turns = [t for t in legal if costs[t] == 1 or t - 1 not in legal]
-        sources = classes[self.first.moves[np.ix_(least, [undo(t) for t in turns])]]
+        sources = classes[self.first.moves[least][:, [undo(t) for t in turns]]]
         moves = self.second.moves[:, turns].T
         slow = np.array([costs[turn] == 2 for turn in turns])
         if not slow.any():

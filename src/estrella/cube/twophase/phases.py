@@ -76,7 +76,7 @@ class TwoPhase:
     readings: Array
     """The cube, which the caller fills in."""
     trails: Array
-    """For each start of the second phase: the turns to it, backward, and a direction."""
+    """For each start of the second phase: its turns, backward, then a direction."""
     turns: Array
     """The best solution, in the same form."""
     report: Array
@@ -187,7 +187,9 @@ class TwoPhase:
         A solution's last turn is a domino turn of its own axis, so in that direction
         its first phase is shorter than the whole.
         """
-        return max(self.floor, self.depth + (self.depth > 0))
+        bound = max(self.floor, self.depth + (self.depth > 0))
+        unit: int = self.second.space.unit
+        return bound + (self.sought - bound & unit - 1)  # Rounded up to their parity.
 
     def write_report(self) -> None:
         first, second, report = self.first, self.second, self.report

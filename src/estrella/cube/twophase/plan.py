@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from estrella.core.result import Result, Stats, Status
 from estrella.core.sizes import show_size
+from estrella.cube.coordinates import turn_costs
 from estrella.cube.twophase import ladder
 from estrella.cube.twophase.search import NAME, Search
 from estrella.cube.twophase.tables import SMALL_BYTES
@@ -24,10 +25,16 @@ _EFFORT = 1200
 _LONGEST_SLICE = 20_000
 _EXACT_WITHIN = 8
 """A cube this near to solved always gets its shortest solution."""
+_STUBBORN_SECONDS = 1.0
+_OUT_OF_REACH = "max_cost looks out of reach."
 
 
 def solve(cube: "Cube", budget: Budget, table_limit: int | None) -> Result:
-    """Find a short solution, with tables of at most `table_limit` bytes."""
+    """Find a short solution, with tables of at most `table_limit` bytes.
+
+    If `max_cost` looks out of reach, it stops without a reason, and leaves its work in
+    `budget.earlier`. The optimal search settles that question far sooner.
+    """
     limit = climb.within_memory(table_limit, budget)
     rungs = ladder.rungs(cube.metric, limit)
     if not rungs:
@@ -42,7 +49,10 @@ def solve(cube: "Cube", budget: Budget, table_limit: int | None) -> Result:
         return Result(Status.STOPPED, Stats(NAME), budget.spent())
     with closing(search):
         plan = _Plan(cube, search, budget, watch, budget.earlier)
-        return climb.climb((NAME, cube.metric), rungs, plan.run, budget)
+        result = climb.climb((NAME, cube.metric), rungs, plan.run, budget)
+    if result.reason == _OUT_OF_REACH:
+        budget.earlier, result.reason = result.stats, ""
+    return result
 
 
 @dataclass
@@ -63,15 +73,13 @@ class _Plan:
         give_up = search.seconds + patience
         while True:
             before, known = search.expanded, (search.cost, search.lower_bound)
-            stride = (
-                min(max(before // 4, _EFFORT // 2), _LONGEST_SLICE)
-                if before
-                else _EFFORT
-            )
+            stride = max(_EFFORT - before, min(before // 4, _LONGEST_SLICE))
             search.advance(min(stride, budget.expansions_left))
             budget.expansions_left -= search.expanded - before
             if search.finished or self.is_content() or budget.spent():
                 return self.result()
+            if self.is_hopeless():
+                return Result(Status.STOPPED, search.stats(self.earlier), _OUT_OF_REACH)
             if search.turns is not None and known != (search.cost, search.lower_bound):
                 self.cube.report(self.result())
             budget.report(lambda: search.stats(self.earlier))
@@ -83,6 +91,13 @@ class _Plan:
         """Say whether the solution will do. Given a time limit, it uses the time."""
         search, hurried = self.search, self.budget.deadline == math.inf
         return hurried and search.cost < math.inf and search.lower_bound > _EXACT_WITHIN
+
+    def is_hopeless(self) -> bool:
+        """Say whether only solutions with almost no second phase can be left."""
+        search, half_turn = self.search, turn_costs(self.cube.metric)[1]
+        if search.cost < math.inf or search.seconds < _STUBBORN_SECONDS:
+            return False
+        return bool(search.lower_bound + 2 * half_turn >= self.budget.max_cost)
 
     def result(self) -> Result:
         search, stats = self.search, self.search.stats(self.earlier)

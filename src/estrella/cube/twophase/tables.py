@@ -25,7 +25,7 @@ from estrella.cube.twophase.phases import Handover
 from estrella.cube.twophase.spaces import FOLLOWERS, SLICES, FirstPhase, SecondPhase
 from estrella.tables.watch import Watch
 
-SMALL_BYTES, LARGE_BYTES = 14_000_000, 145_000_000
+SMALL_BYTES, LARGE_BYTES = 14_000_000, 165_000_000
 """The most that each size holds in memory."""
 
 _AXES = [0, 16, 24]
@@ -80,7 +80,7 @@ class Reader:
         """Return the coordinates, by inversion and axis."""
         both = np.array([geometry.IDENTITY, cubies.permutation()])
         keys = self._terms[both, both[::-1]].sum(axis=1)
-        return self._keys.searchsorted(keys) - self._offsets
+        return np.asarray(self._keys.searchsorted(keys) - self._offsets)
 
 
 def translate(trail: Sequence[int], direction: int) -> list[int]:
