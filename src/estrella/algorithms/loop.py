@@ -32,6 +32,8 @@ EXHAUSTED = 3
 """Nothing is left to search."""
 BUSY = 4
 """It has run for long enough, though the budget is not spent."""
+IMPROVED = 5
+"""It has a new `incumbent`, which the caller wants at once."""
 
 
 def above(max_cost: Cost) -> float:
@@ -86,6 +88,18 @@ class Loop:
         The last expansion may overfill the room by one batch of children.
         """
         raise NotImplementedError
+
+    def steer(self, outcome: int) -> int:
+        """Act on what `run` returned, in Python, and return what the driver sees."""
+        return outcome
+
+    def incumbent(self) -> list[Node]:
+        """Return the best solution so far, if the search goes on past goals."""
+        return []
+
+    def best_cost(self) -> Cost:
+        """Return the incumbent's cost."""
+        return self.infinity
 
     def node(self, number: int) -> Node:
         raise NotImplementedError

@@ -33,6 +33,8 @@ THRESHOLD = 11
 """IDA* begins again, within f."""
 GOAL = 12
 """This is read from the loop's `goal`, not recorded."""
+SOLUTION = 13
+"""A goal that is the best so far; the search goes on for a cheaper one."""
 
 
 @dataclass(slots=True, eq=False, repr=False)

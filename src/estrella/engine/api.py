@@ -99,19 +99,25 @@ def greedy(problem: Problem, **limits: Unpack[Keywords]) -> Result:
 
 
 def idastar(
-    problem: Problem, *, workers: int | None = None, **limits: Unpack[Keywords]
+    problem: Problem,
+    *,
+    doubling: bool = False,
+    workers: int | None = None,
+    **limits: Unpack[Keywords],
 ) -> Result:
     """Search depth-first within a rising bound on f, in memory linear in the depth.
 
-    It is optimal with an admissible heuristic. It suits spaces where few paths meet
-    and costs take few values.
+    It is optimal with an admissible heuristic. It suits spaces where few paths meet.
+    If costs take many values, ask for thresholds that are `doubling` the work.
 
     >>> import estrella as es
     >>> problem = es.Problem(1, neighbors=lambda n: [n + 1, 2 * n], goal=5)
     >>> es.idastar(problem).stats.thresholds
     [0, 1, 2, 3]
     """
-    return Search(problem, "idastar", workers=workers, **limits).run()
+    return Search(
+        problem, "idastar", doubling=doubling, workers=workers, **limits
+    ).run()
 
 
 def smastar(

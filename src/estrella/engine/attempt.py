@@ -7,7 +7,7 @@ import traceback
 import warnings
 from itertools import takewhile
 
-from estrella.algorithms.loop import EXHAUSTED, FOUND, FULL
+from estrella.algorithms.loop import EXHAUSTED, FOUND, FULL, IMPROVED
 from estrella.algorithms.smastar import SMAStar
 from estrella.core.costs import Cost, as_number
 from estrella.core.errors import (
@@ -74,6 +74,9 @@ class Attempt:
         route = None
         if driver.outcome == FOUND:
             route = driver.run.encoding.route(driver.run.loop.solution())
+        elif driver.outcome in (FULL, IMPROVED) or budget.spent():
+            best = driver.run.loop.incumbent()
+            route = driver.run.encoding.route(best) if best else None
         stats = driver.stats(self._informed_work or budget.earlier)
         assumes = self._uses_own_heuristic(driver)
         trusted = not assumes or self._heuristic_holds(route)
@@ -145,9 +148,8 @@ def _result(
         too_deep = driver.run.cost(loop.least_too_deep)
     if route:
         cost = as_number(route.g[-1])
-        optimal = (
-            trusted and driver.method.exact and cost <= too_deep + loop.noise(cost)
-        )
+        exact = driver.method.exact and driver.outcome == FOUND
+        optimal = trusted and exact and cost <= too_deep + loop.noise(cost)
         stats.lower_bound = cost if optimal else min(cost, stats.lower_bound)
         found = {"path": route.path, "actions": route.actions, "cost": cost}
         result = Result(Status.SOLVED, stats, optimal=optimal, **found)

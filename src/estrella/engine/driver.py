@@ -8,7 +8,7 @@ from time import perf_counter
 
 from estrella.algorithms.best_first import BestFirst
 from estrella.algorithms.idastar import IDAStar
-from estrella.algorithms.loop import BUSY, EXHAUSTED, FOUND, FULL, PAUSED
+from estrella.algorithms.loop import BUSY, EXHAUSTED, FOUND, FULL, IMPROVED, PAUSED
 from estrella.core.costs import Cost, checked_estimate
 from estrella.core.problem import Problem
 from estrella.core.result import Stats
@@ -90,6 +90,8 @@ class Driver:
             if self._ran_into_largest_cost():
                 self._start(self.run.encoding.widened())
             budget.report(lambda: self.stats(budget.earlier))
+            if self.outcome == IMPROVED:
+                break
             if self.outcome == BUSY and perf_counter() >= budget.deadline:
                 break
             if self.outcome == PAUSED:
@@ -168,5 +170,5 @@ class Driver:
             compiled=self.run.encoding.compiled,
             thresholds=list(map(self.run.cost, thresholds)),
             lower_bound=max(earlier.lower_bound, self.lower_bound()),
-            best_cost=earlier.best_cost,
+            best_cost=min(earlier.best_cost, self.run.cost(loop.best_cost())),
         )

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from estrella.algorithms.best_first import BestFirst
+from estrella.algorithms.growth import Doubling
 from estrella.algorithms.idastar import IDAStar
 from estrella.algorithms.loop import Loop
 from estrella.algorithms.smastar import AS_MANY_AS_FIT, SMAStar
@@ -48,9 +49,15 @@ def greedy(problem: Problem) -> Method:
     return Method("greedy", BestFirst, {"weights": (0, 1)}, exact=False)
 
 
-def idastar(problem: Problem, workers: int | None = None, floor: Cost = 0) -> Method:
+def idastar(
+    problem: Problem,
+    workers: int | None = None,
+    floor: Cost = 0,
+    doubling: bool = False,
+) -> Method:
     one_thread(workers)
-    return Method("idastar", IDAStar, {"floor": floor}, Purpose.DEPTH_FIRST)
+    loop = Doubling if doubling else IDAStar
+    return Method("idastar", loop, {"floor": floor}, Purpose.DEPTH_FIRST)
 
 
 def smastar(problem: Problem, max_nodes: int | None = None) -> Method:
@@ -79,5 +86,9 @@ METHODS: dict[str, Callable[..., Method]] = {
     method.__name__: method
     for method in (astar, uniform_cost, greedy, idastar, smastar)
 }
-OPTIONS = {"astar": ["weight"], "idastar": ["workers"], "smastar": ["max_nodes"]}
+OPTIONS = {
+    "astar": ["weight"],
+    "idastar": ["workers", "doubling"],
+    "smastar": ["max_nodes"],
+}
 """The options that users may give each algorithm, beside the limits."""

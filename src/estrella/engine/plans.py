@@ -15,7 +15,6 @@ from estrella.engine.domain import Domain
 QUICK_WEIGHTS = 2, 100
 """Those of A* with `optimal=False`: the second, if the first runs out of memory."""
 
-_SAMPLE = 200
 _TRACED_STRIDE = 1000
 
 
@@ -29,7 +28,7 @@ def general_plan(problem: Problem, budget: Budget, optimal: bool) -> Result:
         budget.earlier = result.stats
     assert attempt.driver is not None
     if _suits_idastar(attempt.driver.run.loop):
-        method = methods.idastar(problem, floor=result.lower_bound)
+        method = methods.idastar(problem, floor=result.lower_bound, doubling=True)
     else:
         method = methods.smastar(problem)
     del attempt  # Its memory is needed.
@@ -77,8 +76,6 @@ def _suits_idastar(loop: Loop) -> bool:
     """Judge from the nodes of A* whether IDA* would repeat little of its work.
 
     It would repeat much if many paths meet, which shows in how few of the generated
-    nodes A* kept, or if costs are so varied that an iteration admits few new nodes.
+    nodes A* kept.
     """
-    held = loop.most_held()
-    costs = [loop.node(node)[1] for node in range(0, held, held // _SAMPLE + 1)]
-    return held >= 0.4 * loop.generated and len(set(costs)) <= len(costs) / 2
+    return loop.most_held() >= 0.4 * loop.generated

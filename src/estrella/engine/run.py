@@ -74,6 +74,8 @@ class Run:
         if outcome in (PAUSED, BUSY):
             pace = min(SLICE_SECONDS / (perf_counter() - began + 1e-9), 8)
             self._stride = min(int(self._stride * pace) + 1, self._longest_stride)
+        self.torn = True  # Ctrl-C may strike in the middle of this.
+        outcome, self.torn = loop.steer(outcome), False
         return outcome
 
     def grow(self, memory: Allowance) -> bool:

@@ -79,8 +79,7 @@ def solve_optimally(
 
 def _solve_with(rung: "Rung | None", puzzle: "SlidingPuzzle", budget: Budget) -> Result:
     costs = puzzle.rules.direction_costs.values()
-    few_thresholds = all(isinstance(cost, int) and cost > 0 for cost in costs)
-    if rung or (len(puzzle.goal) > _FEW_CELLS and few_thresholds):
+    if rung or (len(puzzle.goal) > _FEW_CELLS and all(costs)):
         return _idastar(puzzle.using(rung), budget)
     return general_plan(puzzle.using(None), budget, optimal=True)
 
@@ -97,10 +96,11 @@ def _idastar(
 ) -> Result:
     """Search on from the bound that earlier searches proved."""
     # Where costs differ, thresholds are many and the last iteration is no large share.
-    if puzzle.rung and _is_uniform(puzzle.rules):
+    uniform, floor = _is_uniform(puzzle.rules), budget.earlier.lower_bound
+    if puzzle.rung and uniform:
         result = idastar_with_probes(puzzle, budget, patience)
     else:
-        method = methods.idastar(puzzle, floor=budget.earlier.lower_bound)
+        method = methods.idastar(puzzle, floor=floor, doubling=not uniform)
         result = Attempt(puzzle, method).proceed(budget, patience)
     budget.earlier = result.stats
     return result
