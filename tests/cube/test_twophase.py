@@ -125,6 +125,11 @@ def test_time_is_used_to_improve_and_to_prove():
     assert reports[-1].best_cost == patient.cost
 
 
+def test_the_least_time_still_gives_an_answer():
+    solve(es.Cube())
+    assert solve(es.Cube.random(1), time_limit=1e-9)
+
+
 def test_limits_stop_it():
     cube = es.Cube(SUPERFLIP)
     solve(es.Cube())

@@ -76,7 +76,7 @@ class _Plan:
             stride = max(_EFFORT - before, min(before // 4, _LONGEST_SLICE))
             search.advance(min(stride, budget.expansions_left))
             budget.expansions_left -= search.expanded - before
-            if search.finished or self.is_content() or budget.spent():
+            if search.finished or self.is_content() or self.is_spent():
                 return self.result()
             if self.is_hopeless():
                 return Result(Status.STOPPED, search.stats(self.earlier), _OUT_OF_REACH)
@@ -91,6 +91,13 @@ class _Plan:
         """Say whether the solution will do. Given a time limit, it uses the time."""
         search, hurried = self.search, self.budget.deadline == math.inf
         return hurried and search.cost < math.inf and search.lower_bound > _EXACT_WITHIN
+
+    def is_spent(self) -> bool:
+        """Say whether a limit has struck. A first answer gets a whole slice."""
+        search, budget = self.search, self.budget
+        if search.cost == math.inf and search.expanded < _LONGEST_SLICE:
+            return budget.expansions_left <= 0
+        return bool(budget.spent())
 
     def is_hopeless(self) -> bool:
         """Say whether only solutions with almost no second phase can be left."""
