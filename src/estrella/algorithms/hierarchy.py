@@ -9,6 +9,7 @@ from typing import Any
 
 from estrella.algorithms.containers.arcs import Arcs
 from estrella.algorithms.containers.labels import Labels
+from estrella.algorithms.dijkstra import BACKWARD, FORWARD
 from estrella.algorithms.loop import NO_NODE
 from estrella.core.primitives import ROUNDING
 
@@ -53,7 +54,7 @@ class Upward:
 
 @dataclass(slots=True, eq=False, repr=False)
 class Summits:
-    """Finds the nodes at which shortest paths from or to `ends` may turn down.
+    """Finds the nodes at which shortest paths from or to places may turn down.
 
     The costs of a matrix are where the summits of its rows and columns meet.
     """
@@ -63,11 +64,13 @@ class Summits:
     nodes: Any
     costs: Any
     ends: Any
+    first: Any
+    """Where the ends of each place begin, and then where the last one's stop."""
 
-    def run(self, side: int) -> int:
-        """Fill in `nodes` and `costs`, and return how many there are."""
-        labels, count = self.labels, 0
-        self.up.seed(labels, self.ends, 0, len(self.ends))
+    def run(self, side: int, place: int, count: int) -> int:
+        """Add a place's summits to `count` of `nodes` and `costs`; return the total."""
+        labels = self.labels
+        self.up.seed(labels, self.ends, self.first[place], self.first[place + 1])
         while labels.size:
             node = labels.pop()
             if self.up.climb(labels, side, node) >= 0:
@@ -75,10 +78,20 @@ class Summits:
                 count += 1
         return count
 
+    def list_goals(self, begin: int, end: int, counts: Any) -> int:
+        """Note the summits of places while any fit, and return the first left out."""
+        count, place = 0, begin
+        while place < end and count + len(self.up.ranks) <= len(self.nodes):
+            counts[place] = self.run(BACKWARD, place, count) - count
+            count += counts[place]
+            place += 1
+        return place
 
-def scan_buckets(buckets: Arcs, rows: Any, costs: Any, totals: Any) -> None:
-    """Lower `totals` by each path from a source's summits down to a target."""
-    for i in range(len(rows)):
-        for arc in buckets.row(rows[i]):
-            target = buckets.heads[arc]
-            totals[target] = min(totals[target], costs[i] + buckets.costs[arc])
+    def scan(self, begin: int, end: int, buckets: Arcs, rows: Any, totals: Any) -> None:
+        """Lower `totals` by each path from these places' summits down to a goal."""
+        width = len(totals) // (len(self.first) - 1)
+        for place in range(begin, end):
+            for i in range(self.run(FORWARD, place, 0)):
+                for arc in buckets.row(rows[self.nodes[i]]):
+                    cell = place * width + buckets.heads[arc]
+                    totals[cell] = min(totals[cell], self.costs[i] + buckets.costs[arc])

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Sequence
 
 from estrella.cli.console import ExitStatus, complain, plain_notices
+from estrella.core.halt import halted
 
 
 def main(args: Sequence[str] | None = None) -> int:
@@ -17,6 +18,8 @@ def main(args: Sequence[str] | None = None) -> int:
             return run(sys.argv[1:] if args is None else args)
     except KeyboardInterrupt:
         print("Interrupted.", file=sys.stderr)
+        if args is None and halted:  # Python would wait for a thread that is compiling.
+            os._exit(ExitStatus.INTERRUPTED)
         return ExitStatus.INTERRUPTED
     except BrokenPipeError:
         # Python flushes standard output as it exits, and would complain again.

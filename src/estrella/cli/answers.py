@@ -1,25 +1,20 @@
-"""Answering one question, or each line of a file, in words or in JSON."""
+"""Answers, in words or in JSON."""
 
 import dataclasses
 import json
-import re
 import sys
-from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias
+from typing import Any, TextIO, TypeAlias
 
-from estrella.cli.console import ExitStatus, complain
+from estrella.cli.console import ExitStatus
 from estrella.cli.options import Options
 from estrella.core.errors import InputError
-from estrella.core.result import Result
-from estrella.core.table import read_text
+from estrella.core.result import Result, Stats
 from estrella.core.text import inert, jsonable
 
 Answer: TypeAlias = tuple[Result, list[str]]
 """A result, and the lines that show it above its verdict."""
 
-_COMMENT = re.compile(r"^\s*#.*|\s#(\s.*)?$")
 _OF_ROADS = "seconds", "metres", "streets"
-_WORST_FIRST = (ExitStatus.BAD_INPUT, ExitStatus.STOPPED, ExitStatus.NO_SOLUTION)
 
 
 def check_source(given: bool, options: Options, what: str) -> None:
@@ -28,8 +23,27 @@ def check_source(given: bool, options: Options, what: str) -> None:
         raise InputError(f"Give {what} or --file{', not both' if given else ''}.")
 
 
-def report(answer: Answer, options: Options, line: int | None = None) -> ExitStatus:
-    """Print an answer, and return the exit status that it calls for."""
+@dataclasses.dataclass
+class Reply:
+    """An answer as it is printed: `notes` on standard error, and then `text`."""
+
+    status: ExitStatus
+    text: str
+    notes: list[str]
+    stats: Stats
+    result: Result | None = None
+
+    def show(self, out: TextIO | None = None) -> ExitStatus:
+        for note in self.notes:
+            print(note, file=sys.stderr)
+        write(self.text, out)
+        return self.status
+
+
+def reply(
+    answer: Answer, options: Options, line: int | None = None, keep: bool = False
+) -> Reply:
+    """Put an answer in words or in JSON, and perhaps `keep` its result with that."""
     result, lines = answer
     steps = str(result.trace).split("\n") if options.steps and result.trace else []
     if options.json:
@@ -37,56 +51,29 @@ def report(answer: Answer, options: Options, line: int | None = None) -> ExitSta
         facts = {key: getattr(result, key) for key in _OF_ROADS if hasattr(result, key)}
         parts = {"stats": _fields(result.stats), "trace": None}
         record |= jsonable(_fields(result) | facts | parts)
-        if steps:
-            print(*steps, sep="\n", file=sys.stderr)
-        write(json.dumps(record, allow_nan=False))
+        text, notes = json.dumps(record, allow_nan=False), steps
     else:
         lines = [*steps, "", *lines] if steps else lines
         lines = [*lines, result.verdict(), result.effort()]
         if line is not None:
             lines = [f"Line {line}:", *lines, ""]
-        write("\n".join(map(inert, lines)))
-    if options.explain is not None and result.trace:
-        result.trace.save(options.explain)
-    return ExitStatus[result.status.name]
+        text, notes = "\n".join(map(inert, lines)), []
+    status = ExitStatus[result.status.name]
+    return Reply(status, text, notes, result.stats, result if keep else None)
 
 
-def report_each(
-    path: str,
-    answer: Callable[[str], Answer],
-    options: Options,
-    lines: Sequence[tuple[int, str]] = (),
-) -> ExitStatus:
-    """Answer each line of a file, going on past bad ones. Return the worst status.
-
-    `lines` are its `questions`, if they have been read: a pipe gives them only once.
-    """
-    statuses = set()
-    for number, question in lines or questions(path):
-        try:
-            answered = answer(question)
-        except Exception as error:
-            complain(error, f"{path}, line {number}: ")
-            statuses.add(ExitStatus.BAD_INPUT)
-        else:
-            statuses.add(report(answered, options, number))
-    return next((s for s in _WORST_FIRST if s in statuses), ExitStatus.SOLVED)
+def report(answer: Answer, options: Options) -> ExitStatus:
+    """Print an answer, and return the exit status that it calls for."""
+    status, trace = reply(answer, options).show(), answer[0].trace
+    if options.explain is not None and trace:
+        trace.save(options.explain)
+    return status
 
 
-def questions(path: str) -> list[tuple[int, str]]:
-    """Return the lines of a file that ask something, with their numbers."""
-    lines = (_COMMENT.sub("", line).strip() for line in read_text(path).split("\n"))
-    # A spreadsheet's empty row is all delimiters.
-    asked = [(n, line) for n, line in enumerate(lines, 1) if line.strip(",; \t")]
-    if not asked:
-        raise InputError(f"{path} has no lines to answer.")
-    return asked
-
-
-def write(text: str) -> None:
+def write(text: str, out: TextIO | None = None) -> None:
     """Print a result at once, or say why that cannot be done."""
     try:
-        print(text, flush=True)
+        print(text, file=out, flush=True)
     except BrokenPipeError:
         raise
     except OSError as error:

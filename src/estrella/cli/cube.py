@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument
 
 import estrella as es
-from estrella.cli.answers import Answer, check_source, report, report_each
+from estrella.cli.answers import Answer, check_source, report
+from estrella.cli.batch import questions, report_each
 from estrella.cli.console import tell
 from estrella.cli.options import Options, option
 from estrella.cli.output import Output, check_board_output, draw_solution
@@ -51,13 +52,13 @@ def cube(
         limit["table_limit"] = parse_size(table_limit, "--table-limit")
     is_fast = size == 3 and options.optimal is None and not options.algorithm
 
-    def answer(problem: "Cube") -> Answer:
-        if sys.stderr.isatty() and options.optimal:
+    def answer(problem: "Cube", options: Options) -> Answer:
+        if sys.stderr.isatty() and options.optimal and options.file is None:
             problem.listener = _announce
         try:
             result = options.search(problem, fast=is_fast, **limit)
         except KeyboardInterrupt:
-            if problem.best is not None:
+            if problem.best is not None and options.file is None:
                 report((problem.best, _moves(problem.best)), options)
             raise
         return result, _moves(result) + [NOTICE] * (is_fast and not options.json)
@@ -66,13 +67,15 @@ def cube(
         tell(NOTICE)
     if options.file is not None:
         return report_each(
-            options.file, lambda line: answer(es.Cube(line, **rules)), options
+            questions(options.file),
+            lambda line, own: answer(es.Cube(line, **rules), own),
+            options,
         )
     moves = " ".join(scramble) if scramble else None
     problem = es.Cube(moves, facelets=facelets, **rules)
     if not options.json:
         print(_net(problem.start), end="\n\n", flush=True)
-    answered = answer(problem)
+    answered = answer(problem, options)
     status = report(answered, options)
     draw_solution(answered[0], output)
     return status

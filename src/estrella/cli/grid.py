@@ -10,9 +10,10 @@ from typer import Argument, Option
 
 import estrella as es
 from estrella.cli import places
-from estrella.cli.answers import Answer, check_source, questions, report, report_each
+from estrella.cli.answers import Answer, check_source, report
+from estrella.cli.batch import questions, report_each
 from estrella.cli.options import Options, option, parse_cost
-from estrella.cli.output import Output, check_output
+from estrella.cli.output import Output, check_output, spare_map
 from estrella.cli.route import given
 from estrella.core.display import draw
 from estrella.core.errors import InputError, brief
@@ -83,17 +84,23 @@ def grid(
         raise InputError(f"--{name.replace('_', '-')} does not apply to {kind} {map}.")
     settings = for_grids | for_robots | given(diagonal=diagonal)
     world = (es.RobotMap if in_metres else es.Grid).read(map, **settings)
-    router = _Router(world, options, posing, any_angle, nearest, output is not None)
+    spare_map(output, map)
+    router = _Router(world, options, posing, any_angle, nearest)
     if prepare:
         world.prepare(progress=sys.stderr.isatty())
+    found: list[Result] = []
     if options.file is None:
         ends = router.place(start or ""), router.place(goal or "")
-        status = report(router.answer(*ends), options)
+        answered = router.answer(*ends, options)
+        status = report(answered, options)
+        found += filter(None, answered[:1])
     else:
-        lines = router.queries(options.file)
-        status = report_each(options.file, router.answer_line, options, lines)
+        lines, kept = router.queries(options.file), None if output is None else found
+        status = report_each(
+            lines, router.answer_line, options, router.identity(), kept
+        )
     if output is not None:
-        draw(router.found, output, world)
+        draw(found, output, world)
     return status
 
 
@@ -107,14 +114,12 @@ class _Router:
         posing: dict[str, Any],
         any_angle: bool,
         nearest: bool,
-        keep: bool,
     ) -> None:
-        self.world, self.options, self.posing, self.keep = world, options, posing, keep
+        self.world, self.posing = world, posing
         self.in_metres = isinstance(world, es.RobotMap)
         self.size = 2 if self.in_metres else len(world.shape)
         self.form = "row,column" if self.size == 2 else "x,y,z"
         self.form = "x,y in metres" if self.in_metres else self.form
-        self.found: list[Result] = []
         self.published: dict[str, float] = {}
         self.routing: dict[str, Any] = {}
         if any_angle or nearest:
@@ -125,6 +130,8 @@ class _Router:
                 )
             if options.traced:
                 raise InputError("--any-angle and --nearest have no steps to show.")
+            if options.file is None:
+                options.refuse_team("--any-angle or --nearest")
             self.routing = {
                 "any_angle": any_angle,
                 "nearest": nearest,
@@ -132,6 +139,12 @@ class _Router:
                 "max_expansions": options.max_expansions,
                 "time_limit": options.time_limit,
             }
+
+    def identity(self) -> object:
+        world = self.world
+        if self.in_metres:
+            return world.grid.costs, world.resolution, world.origin
+        return world.costs, world.pack()[0], self.published
 
     def place(self, text: str) -> tuple[float, ...]:
         return self._numbers(text, self.size, f"A place on this map is {self.form}")
@@ -153,24 +166,22 @@ class _Router:
             self.published[lines[-1][1]] = length
         return lines
 
-    def answer_line(self, line: str) -> Answer:
+    def answer_line(self, line: str, options: Options) -> Answer:
         form = f"A query is two places, each {self.form}"
         numbers = self._numbers(line, 2 * self.size, form)
-        result, lines = self.answer(numbers[: self.size], numbers[self.size :])
+        result, lines = self.answer(numbers[: self.size], numbers[self.size :], options)
         if line in self.published:
             lines.append(f"The published length is {show(self.published[line])}.")
         return result, lines
 
-    def answer(self, start: Any, goal: Any) -> Answer:
+    def answer(self, start: Any, goal: Any, options: Options) -> Answer:
         if self.routing:
             result = self.world.route(start, goal, **self.posing, **self.routing)
         else:
-            result = self.options.search(self.world.problem(start, goal, **self.posing))
+            result = options.search(self.world.problem(start, goal, **self.posing))
         if not result:
             return result, []
-        if self.keep:
-            self.found.append(result)
-        if self.options.json:
+        if options.json:
             return result, []
         lines = [" -> ".join(map(_written, _turns(result.path)))]
         arrival = self.world.cell(goal) if self.in_metres else goal

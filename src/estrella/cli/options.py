@@ -1,20 +1,26 @@
 """The options that every searching command shares, and the search they ask for."""
 
+import copy
 import functools
 import inspect
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 from typer import Option
 
+from estrella.cli.console import tell
 from estrella.core.costs import checked_cost
-from estrella.core.errors import InputError, choice
+from estrella.core.errors import InputError, brief, choice
+from estrella.core.extras import extra
 from estrella.core.problem import Problem
 from estrella.core.result import Result
 from estrella.core.sizes import parse_size
 from estrella.engine.api import astar, greedy, idastar, smastar, solve, uniform_cost
+from estrella.engine.budget import whole_number
+from estrella.engine.parallel.team import TEAM_OPTIONS
 
 ALGORITHMS: dict[str, Callable[..., Result]] = {
     "astar": astar,
@@ -64,8 +70,15 @@ class Options:
     memory_limit: Annotated[
         str | None, option("SIZE", "Use at most this much memory, such as 2GB.")
     ] = None
-    file: Annotated[
-        str | None, option("FILE", "Answer each line of this file in turn.")
+    file: Annotated[str | None, option("FILE", "Answer each line of this file.")] = None
+    workers: Annotated[
+        int | None, option("N", "Use N threads; by default, as many cores as gain.")
+    ] = None
+    scheduler: Annotated[
+        str | None, option("ADDRESS", "Search on this Dask cluster's workers.")
+    ] = None
+    checkpoint: Annotated[
+        str | None, option("FILE", "Keep finished work here, and resume from it.")
     ] = None
     steps: Annotated[
         bool, Option("--steps", help="Print the search as a table, step by step.")
@@ -80,6 +93,14 @@ class Options:
     def __post_init__(self) -> None:
         self.keywords = self._checked_keywords()
         self.algorithm = self._chosen_algorithm()
+        self.command: dict[str, Any] = {}
+        """The command's name and its own arguments."""
+        self.share: dict[str, Any] | None = None
+        """The keywords that a batch gives one of its searches."""
+        if self.workers is not None:
+            whole_number(self.workers, "--workers", least=1)
+        if self.file is None and self.algorithm not in (None, "idastar"):
+            self.refuse_team(str(self.algorithm))
         if self.explain is not None:
             from estrella.explain.files import form_of  # Most commands do without.
 
@@ -95,13 +116,56 @@ class Options:
 
     def search(self, problem: Problem, fast: bool = False, **for_solve: Any) -> Result:
         """Search as the options ask. `fast` is the default of `--optimal/--fast`."""
-        keywords = {**self.keywords, "progress": sys.stderr.isatty()}
-        if self.traced:
-            keywords["trace"] = True
-        if self.algorithm:
+        keywords: dict[str, Any] = self.keywords | {"trace": self.traced}
+        with self.cluster() if self.share is None else nullcontext() as client:
+            alone = {"workers": self.workers, "executor": client}
+            alone |= {"checkpoint": self.checkpoint, "progress": sys.stderr.isatty()}
+            keywords |= alone if self.share is None else self.share
+            if self.algorithm is None:
+                optimal = not fast if self.optimal is None else self.optimal
+                return solve(problem, optimal=optimal, **keywords, **for_solve)
+            if self.algorithm != "idastar":
+                keywords = {k: v for k, v in keywords.items() if k not in TEAM_OPTIONS}
             return ALGORITHMS[self.algorithm](problem, **keywords)
-        optimal = not fast if self.optimal is None else self.optimal
-        return solve(problem, optimal=optimal, **keywords, **for_solve)
+
+    def given(self, share: dict[str, Any]) -> Self:
+        """Return the options for one search of a batch."""
+        options = copy.copy(self)
+        options.share = share
+        return options
+
+    def identity(self) -> object:
+        """Return what a batch's output depends on, and not where it runs."""
+        choices = self.algorithm, self.optimal, self.steps, self.json
+        own = {k: v for k, v in self.command.items() if v is not None}
+        return own, self.keywords, choices
+
+    def refuse_team(self, what: str) -> None:
+        """Refuse to spread or resume one search that cannot be."""
+        several = (self.workers or 1) > 1
+        if several or self.scheduler is not None or self.checkpoint is not None:
+            raise InputError(
+                "--workers, --scheduler and --checkpoint need IDA* or a --file; "
+                f"one search by {what} has no use for them."
+            )
+
+    @contextmanager
+    def cluster(self) -> Iterator[Any]:
+        """Lend a client of the `--scheduler`, or None."""
+        if self.scheduler is None:
+            yield None
+            return
+        connect = extra("distributed", "cluster").Client
+        try:
+            client = connect(self.scheduler, timeout=3, set_as_default=False)
+        except Exception:  # Dask raises many kinds, for an address or for a stranger.
+            raise InputError(
+                f"No Dask scheduler answers at {brief(self.scheduler)}."
+            ) from None
+        with client:
+            if not client.nthreads():
+                tell("Waiting for a worker to join the cluster.")
+            yield client
 
     def _checked_keywords(self) -> dict[str, Any]:
         numbers = {
@@ -161,6 +225,7 @@ def with_options(
     @functools.wraps(command)
     def wrapper(**arguments: Any) -> int:
         options = kind(**{name: arguments.pop(name) for name in shared})
+        options.command = {"name": command.__name__, **arguments}
         return command(options, **arguments)
 
     signature = inspect.Signature([*own.values(), *shared.values()])

@@ -7,7 +7,8 @@ from typing import Annotated, Any
 from typer import Argument
 
 import estrella as es
-from estrella.cli.answers import Answer, check_source, report, report_each
+from estrella.cli.answers import Answer, check_source, report
+from estrella.cli.batch import questions, report_each
 from estrella.cli.console import tell
 from estrella.cli.options import Options, option, parse_cost
 from estrella.cli.output import Output, check_board_output, draw_solution
@@ -54,7 +55,7 @@ def puzzle(
     if table_limit is not None:
         limit["table_limit"] = parse_size(table_limit, "--table-limit")
 
-    def answer(text: str) -> Answer:
+    def answer(text: str, options: Options) -> Answer:
         tiles, size = read_board(text, given_shape)
         problem = es.SlidingPuzzle(
             tiles, shape=size, goal=goal, heuristic=heuristic, costs=move_costs
@@ -71,8 +72,8 @@ def puzzle(
         return result, lines
 
     if options.file is not None:
-        return report_each(options.file, answer, options)
-    answered = answer(" ".join(board or ()))
+        return report_each(questions(options.file), answer, options)
+    answered = answer(" ".join(board or ()), options)
     status = report(answered, options)
     draw_solution(answered[0], output)
     return status

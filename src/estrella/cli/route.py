@@ -10,7 +10,8 @@ from typer import Argument, Option
 
 import estrella as es
 from estrella.cli import kept, places
-from estrella.cli.answers import Answer, check_source, questions, report, report_each
+from estrella.cli.answers import Answer, check_source, report
+from estrella.cli.batch import questions, report_each
 from estrella.cli.console import tell
 from estrella.cli.options import Options, option
 from estrella.cli.output import check_output
@@ -113,19 +114,18 @@ def route(
         graph = kept.fetch(es.Graph.read, files, for_graphs, prepare)
         router = _Graph(graph, estimates, output)
     found: list[Result] = []
-
-    def answer(start: Any, goal: Any) -> Answer:
-        result, lines = router.answer(start, goal, options)
-        if result and output is not None:
-            found.append(result)
-        return result, lines
-
     if options.file is None:
         ends = router.place(start or ""), router.place(goal or "")
-        status = report(answer(*ends), options)
+        answered = router.answer(ends, options)
+        status = report(answered, options)
+        found += filter(None, answered[:1])
     else:
         status = report_each(
-            options.file, lambda q: answer(*router.pair(q)), options, queries
+            queries,
+            lambda line, own: router.answer(router.pair(line), own),
+            options,
+            options.checkpoint and router.identity(),
+            None if output is None else found,
         )
     if output is not None:
         if found:
@@ -144,8 +144,11 @@ class _Roads:
     def __init__(self, roads: Any) -> None:
         self.roads, self.export = roads, roads.export
 
-    def answer(self, start: Any, goal: Any, options: Options) -> Answer:
-        result = options.search(self.roads.problem(start, goal))
+    def identity(self) -> object:
+        return self.roads.identity()
+
+    def answer(self, ends: tuple[Any, Any], options: Options) -> Answer:
+        result = options.search(self.roads.problem(*ends))
         return result, places.journey(result) if result else []
 
 
@@ -167,14 +170,17 @@ class _Graph:
             self.heuristic = {self.place(name): h for name, h in listed}
             graph.check_estimates(self.heuristic)
 
+    def identity(self) -> object:
+        return self.graph.identity(), self.heuristic
+
     def place(self, text: str) -> Any:
         return places.node(text, self.graph.nodes)
 
     def pair(self, line: str) -> tuple[Any, Any]:
         return places.node_pair(line, self.graph.nodes)
 
-    def answer(self, start: Any, goal: Any, options: Options) -> Answer:
-        problem = self.graph.problem(start, goal, heuristic=self.heuristic)
+    def answer(self, ends: tuple[Any, Any], options: Options) -> Answer:
+        problem = self.graph.problem(*ends, heuristic=self.heuristic)
         result = options.search(problem)
         return result, [" -> ".join(map(str, result.path))] if result else []
 

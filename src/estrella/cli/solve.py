@@ -8,12 +8,15 @@ from typing import Annotated
 
 from typer import Argument
 
-from estrella.cli.answers import Answer, check_source, report, report_each
+from estrella.cli.answers import Answer, check_source, report
+from estrella.cli.batch import questions, report_each
 from estrella.cli.options import Options
 from estrella.core.errors import InputError, brief
 from estrella.core.problem import Problem
 from estrella.core.result import Result
 from estrella.core.table import read_text
+from estrella.engine.crew import outcome
+from estrella.engine.fingerprint import is_users
 
 
 def solve(
@@ -24,16 +27,39 @@ def solve(
 ) -> int:
     """Solve your own problem, written in Python."""
     check_source(script is not None, options, "a Python file")
-
-    def answer(path: str) -> Answer:
+    if options.file is None:
         # What the user's code prints must not get in among the JSON.
         with redirect_stdout(sys.stderr if options.json else sys.stdout):
-            result = options.search(load_problem(path))
-        return result, _steps(result)
+            answered = _answer(load_problem(script or ""), options)
+        return report(answered, options)
+    lines = questions(options.file)
+    if (options.workers, options.scheduler, options.checkpoint) == (None,) * 3:
+        return report_each(lines, _load_and_answer, options, in_turn=True)
+    with redirect_stdout(sys.stderr):
+        posed = [(number, outcome(_load_afresh, path)) for number, path in lines]
+    return report_each(posed, _answer, options)
 
-    if options.file is not None:
-        return report_each(options.file, answer, options)
-    return report(answer(script or ""), options)
+
+def _answer(problem: Problem | Exception, options: Options) -> Answer:
+    if isinstance(problem, Exception):
+        raise problem
+    result = options.search(problem)
+    return result, _steps(result)
+
+
+def _load_and_answer(path: str, options: Options) -> Answer:
+    return _answer(load_problem(path), options)
+
+
+def _load_afresh(path: str) -> Problem:
+    """Load a script with neighbours of its own, which no later script can change."""
+    before = set(sys.modules)
+    try:
+        return load_problem(path)
+    finally:
+        for name in sys.modules.keys() - before:
+            if is_users(getattr(sys.modules[name], "__dict__", {})):
+                del sys.modules[name]
 
 
 def load_problem(path: str) -> Problem:

@@ -56,23 +56,28 @@ def build(
     table_limit: Annotated[
         str | None, option("SIZE", "The most memory that they may take: 3GB.")
     ] = None,
+    workers: Annotated[
+        int | None, option("N", "Use N threads; by default, every core.")
+    ] = None,
 ) -> None:
     """Build the strongest tables for a puzzle or cube now, not when first needed."""
     limit = None if table_limit is None else parse_size(table_limit, "--table-limit")
     if cube_size := _CUBES.get(shape.lower()):
-        _build_for_cube(cube_size, metric or "half", goal, limit)
+        _build_for_cube(cube_size, metric or "half", goal, limit, workers)
     elif metric is not None:
         raise InputError("--metric is for cubes: 3x3x3 and 2x2x2.")
     else:
-        _build_for_board(shape, goal, limit)
+        _build_for_board(shape, goal, limit, workers)
 
 
 def _build_for_cube(
-    size: int, metric: str, goal: str | None, limit: int | None
+    size: int, metric: str, goal: str | None, limit: int | None, workers: int | None
 ) -> None:
     from estrella.tables import store
 
-    es.Cube(size=size, metric=metric, goal=goal).prepare(limit, progress=True)
+    es.Cube(size=size, metric=metric, goal=goal).prepare(
+        limit, progress=True, workers=workers
+    )
     sizes = [n for name, n in store.stored().items() if name.startswith("cube")]
     if not sizes:
         raise LimitError(
@@ -81,7 +86,9 @@ def _build_for_cube(
     print(f"The cubes' tables, {show_size(sum(sizes))}, are in {store.folder()}")
 
 
-def _build_for_board(shape: str, goal: str | None, limit: int | None) -> None:
+def _build_for_board(
+    shape: str, goal: str | None, limit: int | None, workers: int | None
+) -> None:
     from estrella.tables import store
 
     size = read_shape(shape)
@@ -90,7 +97,7 @@ def _build_for_board(shape: str, goal: str | None, limit: int | None) -> None:
         raise InputError(
             f"Tables are for boards of 2 x 2 up to {MOST_CELLS} cells, not {shape}."
         )
-    rung = puzzle.prepare(limit, progress=True).rung
+    rung = puzzle.prepare(limit, progress=True, workers=workers).rung
     if rung is None:
         raise InputError(f"No table for {shape} boards is small enough for the limit.")
     if rung.missing():

@@ -133,7 +133,9 @@ def tables(size: int, metric: str, watch: Watch) -> list[Table]:
     names = [f"cube-{part}-{metric}-1" for part in recipes]
     for name, (part, recipe) in zip(names, recipes.items(), strict=True):
         if name not in _loaded:
-            _loaded[name] = recipe.load(name, f"the table of a cube's {part}", watch)
+            with watch.turn():
+                title = f"the table of a cube's {part}"
+                _loaded[name] = _loaded.get(name) or recipe.load(name, title, watch)
     return [_loaded[name] for name in names]
 
 

@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Callable
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self
 
 from estrella.core.errors import InputError, brief
@@ -27,27 +28,36 @@ def checked_workers(workers: object) -> int | None:
     return None if workers is None else whole_number(workers, "workers", least=1)
 
 
+@dataclass(frozen=True)
+class Share:
+    """The `workers=` of a search in a batch, which grows when others have finished."""
+
+    most: int = 1
+    now: Callable[[], int] = lambda: 1
+
+
 class Pool:
     """What `workers=` and `executor=` ask for. Nothing starts until a task is given.
 
     Use it in a `with` statement, which ends our own threads, never the user's.
 
     Attributes:
-        workers: The number of tasks that should run at once.
         shared: Whether they run in this process, and so see its memory.
         asked: Whether the user gave either keyword.
     """
 
     def __init__(self, workers: object = None, executor: object = None) -> None:
-        count = checked_workers(workers)
+        self._share = workers if isinstance(workers, Share) else None
+        count = None if self._share else checked_workers(workers)
         self.asked = count is not None or executor is not None
         self.shared = executor is None or isinstance(executor, ThreadPoolExecutor)
         self._own, self._executor = executor is None, None
         if executor is None:
-            self.workers = min(count or cores(), MOST_THREADS)
+            size = self._share.most if self._share else count or cores()
+            self._most = min(size, MOST_THREADS)
         else:
             self._executor, size = _adopt(executor)
-            self.workers = count or size
+            self._most = count or size
         self._parcel: tuple[object, Parcel] | None = None
 
     def __enter__(self) -> Self:
@@ -59,8 +69,13 @@ class Pool:
             self._executor = None
 
     @property
+    def workers(self) -> int:
+        """The number of tasks that should run at once."""
+        return self._share.now() if self._share else self._most
+
+    @property
     def executor(self) -> Executor:
-        self._executor = self._executor or ThreadPoolExecutor(self.workers, "estrella")
+        self._executor = self._executor or ThreadPoolExecutor(self._most, "estrella")
         return self._executor
 
     def submit(self, task: Callable[..., Any], cargo: Any, *args: Any) -> Future[Any]:

@@ -15,6 +15,8 @@ from estrella.core.result import Result, Stats, count
 from estrella.core.table import FilePath
 from estrella.core.views import View
 from estrella.engine.api import solve
+from estrella.engine.batch import route_each
+from estrella.engine.pool import checked_workers
 from estrella.graph import archive, readers
 from estrella.graph.arrays import Array, exactly, fits_a_float
 from estrella.graph.edgelist import EdgeList, simple_arcs
@@ -141,6 +143,10 @@ class Graph(Displayed):
         ways = "one-way" if self.directed else "two-way"
         return f"<Graph: {count(len(self.nodes), 'node')}, {ways} edges>"
 
+    def identity(self) -> object:
+        """Return the data that a checkpoint knows the graph by."""
+        return self.nodes.array, self._network.identity()
+
     def view(self, nodes: Sequence[Node]) -> View:
         """Say how to draw the part of the map around some nodes, or all of it."""
         return graph_view(self, self._network.arcs, nodes)
@@ -200,6 +206,8 @@ class Graph(Displayed):
     ) -> list[Result]:
         """Route from each start to the goal in the same position, as `route` does.
 
+        `workers=N` allows N threads.
+
         >>> graph = Graph.from_edges([("a", "b", 1), ("b", "c", 2)])
         >>> [result.cost for result in graph.route_many(["a", "b"], ["c", "c"])]
         [3, 2]
@@ -211,11 +219,15 @@ class Graph(Displayed):
                 f"route_many pairs {count(len(starts), 'start')} with "
                 f"{count(len(goals), 'goal')}; cost_matrix takes every pair."
             )
-        return [
-            self.route(*pair, **options) for pair in zip(starts, goals, strict=True)
-        ]
+        return route_each(self.route, list(zip(starts, goals, strict=True)), options)
 
-    def cost_matrix(self, starts: Iterable[Node], goals: Iterable[Node]) -> Array:
+    def cost_matrix(
+        self,
+        starts: Iterable[Node],
+        goals: Iterable[Node],
+        *,
+        workers: int | None = None,
+    ) -> Array:
         """Return the cost from each start to each goal; infinity if there is no route.
 
         >>> graph = Graph.from_edges([("a", "b", 1), ("b", "c", 2)], directed=True)
@@ -224,7 +236,7 @@ class Graph(Displayed):
         """
         sources = [[(number, 0)] for number in self._numbers(starts, "starts")]
         targets = [[(number, 0)] for number in self._numbers(goals, "goals")]
-        return self._network.matrix(sources, targets)
+        return self._network.matrix(sources, targets, checked_workers(workers) or 1)
 
     def distances(
         self, start: Node = MISSING, *, goal: Node = MISSING, **limits: Any

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from fractions import Fraction
 from functools import cached_property, partial
+from itertools import product
 from time import perf_counter
 from typing import Any, Self, Unpack
 
@@ -17,6 +18,7 @@ from estrella.core.errors import InputError
 from estrella.core.result import Result, Stats, Status
 from estrella.engine import api
 from estrella.engine.attempt import no_solution
+from estrella.engine.batch import route_each
 from estrella.engine.budget import Budget, Limits
 from estrella.engine.driver import START_UP_SECONDS
 from estrella.graph import geometry, index, matrices
@@ -97,6 +99,9 @@ class Network:
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_idle": []}
 
+    def identity(self) -> object:
+        return self.arcs.first, self.arcs.heads, self.arcs.costs
+
     def route(self, sources: Ends, targets: Ends, **limits: Any) -> Result:
         """Find the cheapest path from any source to any target."""
         if self.compiled and not limits:
@@ -161,7 +166,9 @@ class Network:
         costs[list(known)] = list(known.values())
         return costs[:-1]
 
-    def matrix(self, sources: Sequence[Ends], targets: Sequence[Ends]) -> Array:
+    def matrix(
+        self, sources: Sequence[Ends], targets: Sequence[Ends], workers: int = 1
+    ) -> Array:
         """Return the cost from each of `sources` to each of `targets`."""
         fewer, more = sorted([len(sources), len(targets)])
         if fewer == 0:
@@ -171,15 +178,17 @@ class Network:
             self.prepare()
         if isinstance(self._index, index.Hierarchy):
             if not self._index.outdated:
-                with self._workspace() as work:
-                    return matrices.by_buckets(self._index.up, work, sources, targets)
+                up, lend = self._index.up, self._workspace
+                return matrices.by_buckets(up, lend, sources, targets, workers)
             if more <= _SWEEPS_PER_INDEX:
-                rows = [[self.search(s, t).cost for t in targets] for s in sources]
-                return np.array(rows, "f8")
+                pairs = list(product(sources, targets))
+                routes = route_each(self.search, pairs, {"workers": workers})
+                costs = np.array([route.cost for route in routes], "f8")
+                return costs.reshape(len(sources), len(targets))
         if len(targets) < len(sources):
             backward = partial(self._costs_of, backward=True)
-            return matrices.by_sweeps(backward, targets, sources).T.copy()
-        return matrices.by_sweeps(self._costs_of, sources, targets)
+            return matrices.by_sweeps(backward, targets, sources, workers).T.copy()
+        return matrices.by_sweeps(self._costs_of, sources, targets, workers)
 
     def _costs_of(self, ends: Ends, nodes: Array, backward: bool = False) -> Array:
         if not self.compiled:

@@ -139,8 +139,8 @@ class NetworkProblem(Domain):
         return np.fromiter(map(self.state, numbers.tolist()), object, len(numbers))
 
     def identity(self) -> object:
-        arcs, ends = self._arcs, (self.starts, self.sources, self.targets, self._direct)
-        return "network", arcs.first, arcs.heads, arcs.costs, ends
+        ends = self.starts, self.sources, self.targets, self._direct
+        return "network", self.network.identity(), ends
 
     def version(self) -> int:
         return self.network.version

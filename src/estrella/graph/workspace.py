@@ -12,6 +12,7 @@ from estrella.algorithms.containers.labels import Labels
 from estrella.algorithms.dijkstra import Bidirectional, Sweep, cut_loops
 from estrella.algorithms.loop import above
 from estrella.algorithms.potentials import Potential
+from estrella.core.halt import heed
 from estrella.core.result import Stats
 from estrella.engine.budget import Budget
 from estrella.graph.arrays import END, Array, Ends, compiled
@@ -64,6 +65,7 @@ class Workspace:
             return Stats(name, *work, compiled=True, lower_bound=max(bound, 0.0))
 
         while not run(search, search.expanded + _SLICE):
+            heed()
             if budget:
                 budget.report(stats)
                 if budget.spent():
@@ -79,6 +81,7 @@ class Workspace:
         sweep = Sweep(arcs, labels, np.array(list(ends), END), above(max_cost))
         run = compiled(Sweep.run, sweep, 0)
         while not run(sweep, sweep.expanded + _SLICE):
+            heed()
             if wanted is not None and costs[wanted].max(initial=0) <= labels.least():
                 break
         return costs

@@ -1,6 +1,7 @@
 """Answers questions about numbered cells, each by the fastest exact method."""
 
 import contextlib
+import itertools
 import threading
 from collections.abc import Callable, Iterator
 from math import inf
@@ -12,7 +13,9 @@ import numpy as np
 from estrella.core.errors import InputError, LimitError
 from estrella.core.result import Result, Stats, Status
 from estrella.engine.attempt import no_solution
+from estrella.engine.batch import route_each
 from estrella.engine.budget import Budget
+from estrella.engine.crew import in_threads
 from estrella.graph.arrays import Array, compiled
 from estrella.graph.path import Path
 from estrella.graph.workspace import Found
@@ -208,25 +211,36 @@ class Finder:
             costs = g.reshape(terrain.padded.shape)[terrain.inner]
             return np.where(costs <= budget.max_cost, costs, inf)
 
-    def matrix(self, starts: list[int], goals: list[int]) -> Array:
+    def matrix(self, starts: list[int], goals: list[int], workers: int) -> Array:
         """Return the cost from each of `starts` to each of `goals`."""
         for start in starts:
             self.require_free(start)
         totals = np.full((len(starts), len(goals)), inf)
         routes_per_sweep = self._can_jump() * self.terrain.flat.size // _CELLS_PER_JUMP
         if max(totals.shape) <= 1 + routes_per_sweep:
-            for i, j in np.ndindex(totals.shape):
-                totals[i, j] = self.route(starts[i], goals[j]).cost
-            return totals
+            pairs = list(itertools.product(starts, goals))
+            routes = route_each(self._priced, pairs, {"workers": workers})
+            return np.reshape([route.cost for route in routes], totals.shape)
         backward = len(goals) < len(starts)
         fewer, more = (goals, starts) if backward else (starts, goals)
-        with self._workspace() as work:
-            for end, row in zip(fewer, totals.T if backward else totals, strict=True):
-                if not self.terrain.is_wall(end):
-                    wanted = np.array(self._hopeful(end, more), "i8")
-                    with work.sweep([end], backward, wanted=wanted) as g:
-                        row[:] = g[more]
+        rows = totals.T if backward else totals
+
+        def fill(row: int) -> None:
+            wanted = np.array(self._hopeful(fewer[row], more), "i8")
+            with (
+                self._workspace() as work,
+                work.sweep([fewer[row]], backward, wanted=wanted) as g,
+            ):
+                rows[row] = g[more]
+
+        free = [row for row, end in enumerate(fewer) if not self.terrain.is_wall(end)]
+        in_threads(fill, free, workers)
         return totals
+
+    def _priced(self, start: int, goal: int) -> Result:
+        """Route without keeping the path, of which a matrix would hold too many."""
+        result = self.route(start, goal)
+        return Result(result.status, result.stats, cost=result.cost)
 
     def prepare(self, progress: bool | Callable[[Stats], object]) -> None:
         """Build the index, unless it is up to date."""

@@ -13,7 +13,9 @@ from estrella.core.result import Result, Stats, count
 from estrella.core.table import FilePath
 from estrella.core.views import Map
 from estrella.engine.api import solve
+from estrella.engine.batch import route_each
 from estrella.engine.budget import Budget, Limits, events_to_keep, whole_number
+from estrella.engine.pool import checked_workers
 from estrella.graph import archive
 from estrella.graph.arrays import Array
 from estrella.grid import files
@@ -226,6 +228,8 @@ class Grid(Displayed):
     ) -> list[Result]:
         """Route from each start to the goal in the same position, as `route` does.
 
+        `workers=N` allows N threads.
+
         >>> grid = Grid(costs=[[1, 2, 3]], diagonal=False)
         >>> [r.cost for r in grid.route_many([(0, 0), (0, 2)], [(0, 2), (0, 0)])]
         [5.0, 3.0]
@@ -239,9 +243,15 @@ class Grid(Displayed):
             )
         if options.get("avoid") is not None:  # It may be an iterator.
             options["avoid"] = terrain.listed(options["avoid"], "avoided cell")
-        return [self.route(a, b, **options) for a, b in zip(starts, goals, strict=True)]
+        return route_each(self.route, list(zip(starts, goals, strict=True)), options)
 
-    def cost_matrix(self, starts: Iterable[Cell], goals: Iterable[Cell]) -> Array:
+    def cost_matrix(
+        self,
+        starts: Iterable[Cell],
+        goals: Iterable[Cell],
+        *,
+        workers: int | None = None,
+    ) -> Array:
         """Return the cost from each start to each goal; infinity if there is no route.
 
         >>> grid = Grid(costs=[[1, 2, math.inf]], diagonal=False)
@@ -249,7 +259,8 @@ class Grid(Displayed):
         [[2.0, inf], [0.0, inf]]
         """
         numbers = self._terrain.numbers
-        return self._finder.matrix(numbers(starts, "start"), numbers(goals, "goal"))
+        ends = numbers(starts, "start"), numbers(goals, "goal")
+        return self._finder.matrix(*ends, checked_workers(workers) or 1)
 
     def distances(
         self,

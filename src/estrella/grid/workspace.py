@@ -14,6 +14,7 @@ from estrella.algorithms.containers.buckets import Buckets
 from estrella.algorithms.dense import BARRED, MOST_CHILDREN, Dense, Tree
 from estrella.algorithms.loop import above
 from estrella.core.errors import LimitError
+from estrella.core.halt import heed
 from estrella.core.result import Stats
 from estrella.engine.budget import Budget
 from estrella.graph.arrays import Array, compiled
@@ -195,6 +196,7 @@ class Workspace:
             stats.lower_bound = min(frontier.floor(), search.bound)
             if budget and budget.spent():
                 return None
+            heed()
             if enough():
                 return 0
             frontier.reserve(2 * MOST_CHILDREN)

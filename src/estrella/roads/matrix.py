@@ -12,13 +12,17 @@ from estrella.roads.places import Snapper
 
 
 def cost_matrix(
-    parts: Parts, snapper: Snapper, starts: list[Spot | None], goals: list[Spot | None]
+    parts: Parts,
+    snapper: Snapper,
+    starts: list[Spot | None],
+    goals: list[Spot | None],
+    workers: int,
 ) -> Array:
     """Return the costs that routes have; infinity where a place has no spot."""
     sources, targets = list(filter(None, starts)), list(filter(None, goals))
     all_sources, rows = _with_moved(snapper, sources, NO_WAY_OUT)
     all_targets, columns = _with_moved(snapper, targets, NO_WAY_IN)
-    costs = _between(parts, all_sources, all_targets)
+    costs = _between(parts, all_sources, all_targets, workers)
     if costs.shape != (len(sources), len(targets)):
         unmoved, moved = costs[: len(rows), : len(columns)], costs[rows][:, columns]
         costs = np.where(snapper.joined(sources, targets), unmoved, moved)
@@ -40,11 +44,14 @@ def _with_moved(
     return extended, where
 
 
-def _between(parts: Parts, starts: list[Spot], goals: list[Spot]) -> Array:
+def _between(
+    parts: Parts, starts: list[Spot], goals: list[Spot], workers: int
+) -> Array:
     layout = parts.layout
     costs = parts.network.matrix(
         [ends(layout.departures(spot)) for spot in starts],
         [ends(layout.arrivals([spot])) for spot in goals],
+        workers,
     )
     for row, column, cost in layout.direct_pairs(starts, goals):
         costs[row, column] = min(costs[row, column], cost)

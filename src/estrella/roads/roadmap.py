@@ -17,6 +17,8 @@ from estrella.core.result import Result, Stats, Status, count
 from estrella.core.table import FilePath
 from estrella.core.views import Map
 from estrella.engine.api import solve
+from estrella.engine.batch import route_each
+from estrella.engine.pool import checked_workers
 from estrella.graph.arrays import Array
 from estrella.roads.export import export
 from estrella.roads.fringe import NO_WAY_IN, NO_WAY_OUT
@@ -89,6 +91,11 @@ class RoadMap(Displayed):
         junctions = count(len(self._layout.links.junctions), "junction")
         return f"<RoadMap: {junctions}, {self.profile}, by {self.by}>"
 
+    def identity(self) -> object:
+        """Return the data that a checkpoint knows the map by."""
+        layout = self._layout
+        return layout.links.points, layout.names, self._network.identity()
+
     def view(self, places: Sequence[Point]) -> Map:
         """Say how to draw the part of the map around some places, or all of it."""
         return road_view(self._layout.links, places)
@@ -137,6 +144,7 @@ class RoadMap(Displayed):
         """Route from each start to the goal in the same row.
 
         A place far from every road gives a warning, and "no_solution" in its row.
+        `workers=N` allows N threads.
         """
         sources = self._snapper.spots(starts, "starts")
         targets = self._snapper.spots(goals, "goals")
@@ -145,14 +153,21 @@ class RoadMap(Displayed):
                 f"route_many pairs starts with goals, but has "
                 f"{count(len(sources), 'start')} and {count(len(targets), 'goal')}."
             )
-        return [
-            self._route(source, [target], options)
-            if source and target
-            else _off_the_map("goal" if source else "start")
-            for source, target in zip(sources, targets, strict=True)
-        ]
 
-    def cost_matrix(self, starts: Iterable[Point], goals: Iterable[Point]) -> Array:
+        def route(source: Spot | None, target: Spot | None, **options: Any) -> Result:
+            if source and target:
+                return self._route(source, [target], options)
+            return _off_the_map("goal" if source else "start")
+
+        return route_each(route, list(zip(sources, targets, strict=True)), options)
+
+    def cost_matrix(
+        self,
+        starts: Iterable[Point],
+        goals: Iterable[Point],
+        *,
+        workers: int | None = None,
+    ) -> Array:
         """Return the cost from each start to each goal; infinity if there is no route.
 
         >>> places = [(42.5, 1.501), (42.502, 1.504)]
@@ -162,7 +177,8 @@ class RoadMap(Displayed):
         """
         sources = self._snapper.spots(starts, "starts")
         targets = self._snapper.spots(goals, "goals")
-        return cost_matrix(self._parts, self._snapper, sources, targets)
+        threads = checked_workers(workers) or 1
+        return cost_matrix(self._parts, self._snapper, sources, targets, threads)
 
     def distances(
         self, start: Point | None = None, *, goal: Point | None = None, **limits: Any

@@ -1,10 +1,15 @@
 """The time limit and the progress bar of a slow job."""
 
 import math
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+
+from estrella.core.halt import heed
+
+_loading = threading.RLock()
 
 
 class OutOfTimeError(Exception):
@@ -31,8 +36,19 @@ class Watch:
 
     def check(self) -> None:
         """Raise `OutOfTimeError` once the deadline has passed."""
+        heed()
         if self.seconds_left() < 0:
             raise OutOfTimeError
+
+    @contextmanager
+    def turn(self) -> Iterator[None]:
+        """Wait for other threads to load their tables, which may be the same ones."""
+        while not _loading.acquire(timeout=0.02):
+            self.check()
+        try:
+            yield
+        finally:
+            _loading.release()
 
     @contextmanager
     def bar(self, title: str, total: int) -> Iterator[Callable[[int], None]]:

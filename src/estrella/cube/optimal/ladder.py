@@ -50,8 +50,10 @@ def load(design: Design, watch: Watch) -> Table:
     """Return a table. Older ones are forgotten, to keep within the default limit."""
     if found := _loaded.get(design):
         return found
-    for old in list(_loaded):
-        if design.size + sum(each.size for each in list(_loaded)) > climb.room():
-            _loaded.pop(old, None)
-    found = _loaded[design] = table.load(design, watch)
-    return found
+    with watch.turn():
+        if design not in _loaded:
+            for old in list(_loaded):
+                if design.size + sum(each.size for each in _loaded) > climb.room():
+                    del _loaded[old]
+            _loaded[design] = table.load(design, watch)
+        return _loaded[design]

@@ -1,6 +1,5 @@
 """A cube and one of the tables, as a problem for the engine."""
 
-from dataclasses import dataclass
 from itertools import pairwise
 
 from estrella.algorithms.loop import Node
@@ -23,6 +22,9 @@ class Shortest(Domain):
         super().__init__(position, _no_steps, goal=SOLVED, compile=True)
         self.design = design
 
+    def identity(self) -> object:
+        return "cubies", tuple(self.start), self.design.metric
+
     def ready(self, budget: Budget) -> "Shortest | None":
         watch = Watch(budget.deadline, isinstance(budget.progress, Display))
         try:
@@ -30,6 +32,9 @@ class Shortest(Domain):
         except OutOfTimeError:
             return None
         return self
+
+    def tables_in_use(self) -> object:
+        return self.design.name
 
     def encode(self, purpose: Purpose, compiled: bool) -> Encoding:
         table = ladder.load(self.design, Watch())
@@ -41,13 +46,13 @@ def _no_steps(position: Cubies) -> tuple[()]:
     return ()
 
 
-@dataclass(eq=False, repr=False)
 class _BothEnds(Encoding):
     def route(self, nodes: list[Node]) -> Route:
         """Join the turns that were found from the start to those found from the end."""
-        first, last = ends = [], []  # type: tuple[list[int], list[int]]
-        for (parent, *_), (child, *_) in pairwise(nodes):
-            *_, turn, other, inverted, _ = child
-            ends[parent[6]].append(turn if inverted == parent[6] else other)
-        turns = first + [undo(turn) for turn in reversed(last)]
+        ends: list[list[int]] = [[], []]
+        for parent, child in pairwise(node[0] for node in nodes):
+            *_, end, _ = parent
+            *_, last, other, inverted, _ = child
+            ends[end].append(last if inverted == end else other)
+        turns = ends[0] + [undo(turn) for turn in reversed(ends[1])]
         return Route([], turns, [nodes[-1][1]])

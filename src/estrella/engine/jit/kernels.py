@@ -44,7 +44,8 @@ def kernel(function: Function, *examples: Any) -> Function:
     key = function, *map(_shape, examples)
     if key not in _loaded:
         with global_compiler_lock:
-            _loaded[key] = _load_or_compile(function, tuple(map(_type, examples)))
+            if key not in _loaded:  # Another thread may be running what it loaded.
+                _loaded[key] = _load_or_compile(function, tuple(map(_type, examples)))
     return _loaded[key].entry_point  # type: ignore[no-any-return]
 
 

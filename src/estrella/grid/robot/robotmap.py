@@ -14,6 +14,7 @@ from estrella.core.result import Result, Stats, Status, count
 from estrella.core.table import FilePath, suffix
 from estrella.core.views import Map
 from estrella.engine.api import solve
+from estrella.engine.batch import route_each
 from estrella.engine.budget import Limits
 from estrella.graph import archive
 from estrella.graph.arrays import Array
@@ -229,10 +230,15 @@ class RobotMap(Displayed):
             )
         if options.get("avoid") is not None:  # It may be an iterator.
             options["avoid"] = listed(options["avoid"], "avoid")
-        return [self.route(a, b, **options) for a, b in zip(starts, goals, strict=True)]
+        return route_each(self.route, list(zip(starts, goals, strict=True)), options)
 
     def cost_matrix(
-        self, starts: Iterable[Point], goals: Iterable[Point], *, snap: bool = False
+        self,
+        starts: Iterable[Point],
+        goals: Iterable[Point],
+        *,
+        snap: bool = False,
+        workers: int | None = None,
     ) -> Array:
         """Return the cost from each start to each goal; infinity if there is no route.
 
@@ -240,7 +246,8 @@ class RobotMap(Displayed):
         [[2.0, inf]]
         """
         sources = self._places(starts, "start", snap)
-        return self.grid.cost_matrix(sources, self._places(goals, "goal", snap))
+        targets = self._places(goals, "goal", snap)
+        return self.grid.cost_matrix(sources, targets, workers=workers)
 
     def distances(
         self,

@@ -75,6 +75,13 @@ class Rung:
 
     def load(self, rules: Rules, watch: Watch) -> Heuristic:
         """Return the heuristic for `rules`, after loading or building its tables."""
+        loaded = _loaded.get(self.patterns)
+        if loaded and (heuristic := loaded.heuristics.get((self, rules))):
+            return heuristic
+        with watch.turn():
+            return self._fit(rules, watch)
+
+    def _fit(self, rules: Rules, watch: Watch) -> Heuristic:
         loaded = _loaded.get(self.patterns) or self._load_tables(watch)
         if heuristic := loaded.heuristics.get((self, rules)):
             return heuristic

@@ -1,0 +1,92 @@
+"""`--file`: many questions, answered side by side and printed in order."""
+
+import re
+import sys
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, closing, redirect_stdout
+from typing import Any, TypeAlias
+
+from estrella.cli.answers import Answer, Reply, reply
+from estrella.cli.console import ExitStatus, complain
+from estrella.cli.options import Options
+from estrella.core.errors import InputError
+from estrella.core.result import Result, Stats
+from estrella.core.table import read_text
+from estrella.engine.batch import Batch, runs_users_python
+from estrella.engine.checkpoint import Checkpoint
+from estrella.engine.fingerprint import fingerprint
+
+Line: TypeAlias = tuple[int, Any]
+"""A line's number, and its question: its text, or what was made of that."""
+
+_COMMENT = re.compile(r"^\s*#.*|\s#(\s.*)?$")
+_WORST_FIRST = (ExitStatus.BAD_INPUT, ExitStatus.STOPPED, ExitStatus.NO_SOLUTION)
+
+
+def questions(path: str) -> list[Line]:
+    """Return the lines of a file that ask something, with their numbers."""
+    lines = (_COMMENT.sub("", line).strip() for line in read_text(path).split("\n"))
+    # A spreadsheet's empty row is all delimiters.
+    asked = [(n, line) for n, line in enumerate(lines, 1) if line.strip(",; \t")]
+    if not asked:
+        raise InputError(f"{path} has no lines to answer.")
+    return asked
+
+
+def report_each(
+    lines: Sequence[Line],
+    answer: Callable[[Any, Options], Answer],
+    options: Options,
+    world: object = None,
+    found: list[Result] | None = None,
+    in_turn: bool = False,
+) -> ExitStatus:
+    """Answer each line, going on past bad ones, and return the worst status.
+
+    Args:
+        world: What the answers depend on besides the command line, such as a map.
+        found: A list to put the solutions in.
+        in_turn: Answer one line at a time, on this thread.
+    """
+    keep, out, statuses = found is not None, sys.stdout, set()
+    if keep and options.checkpoint is not None:
+        raise InputError("A checkpoint keeps no paths for --output; use --json.")
+
+    def search(line: Line, **share: Any) -> Reply:
+        return reply(answer(line[1], options.given(share)), options, line[0], keep)
+
+    with ExitStack() as stack:
+        # What the user's code prints must not get in among the JSON.
+        stack.enter_context(redirect_stdout(sys.stderr if options.json else out))
+        known: dict[int, Reply | Exception] = {}
+        if options.checkpoint is not None:
+            name = fingerprint(options.identity(), lines, world)
+            journal = stack.enter_context(Checkpoint(options.checkpoint, "batch", name))
+            for number, status, text, notes in journal.records:
+                known[number] = Reply(ExitStatus(status), text, notes, Stats(""))
+        left = [line for line in lines if line[0] not in known]
+        batch = Batch(
+            search,
+            left,
+            options.workers,
+            stack.enter_context(options.cluster()),
+            options.keywords.get("memory_limit"),
+            sys.stderr.isatty(),
+            stays=lambda line: in_turn or runs_users_python(line[1]),
+        )
+        outcomes = stack.enter_context(closing(batch.outcomes()))
+        for number, _ in lines:
+            while number not in known:
+                place, new = next(outcomes)
+                known[left[place][0]] = new
+                if options.checkpoint is not None and isinstance(new, Reply):
+                    journal.add([left[place][0], new.status, new.text, new.notes])
+            batch.hide_progress()
+            if isinstance(ready := known.pop(number), Exception):
+                complain(ready, f"{options.file}, line {number}: ")
+                statuses.add(ExitStatus.BAD_INPUT)
+                continue
+            statuses.add(ready.show(out))
+            if found is not None and ready.result:
+                found.append(ready.result)
+    return next((s for s in _WORST_FIRST if s in statuses), ExitStatus.SOLVED)
