@@ -5,7 +5,7 @@ Its solvers need NumPy, so each is imported when it is called for.
 
 import inspect
 import random
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterator, Iterable, Sequence
 from typing import Any, Self
 
 from estrella.core.costs import Step
@@ -24,7 +24,8 @@ from estrella.engine.budget import Budget
 from estrella.engine.domain import Domain
 from estrella.engine.encoding import Encoding, Purpose, Route
 from estrella.engine.interpreted import Interpreted
-from estrella.engine.plans import general_plan
+from estrella.engine.plans import general_plan, tightening
+from estrella.engine.pool import checked_workers
 from estrella.tables.watch import OutOfTimeError, Watch
 
 METRICS = "half", "quarter"
@@ -169,11 +170,15 @@ class Cube(Domain, Displayed):
         return cls.at(position, size, **options)
 
     def prepare(
-        self, table_limit: int | str | None = None, progress: bool = False
+        self,
+        table_limit: int | str | None = None,
+        progress: bool = False,
+        *,
+        workers: int | None = None,
     ) -> Self:
         """Load the strongest tables within `table_limit`, building them if need be."""
         limit = None if table_limit is None else parse_size(table_limit, "table_limit")
-        watch = Watch(progress=progress)
+        watch = Watch(progress=progress, workers=checked_workers(workers))
         if self.size == 2:
             from estrella.cube import pocket
 
@@ -190,6 +195,12 @@ class Cube(Domain, Displayed):
 
     def __repr__(self) -> str:
         return f"<Cube {self.start}>"
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"best": None, "listener": None}
+
+    def identity(self) -> object:
+        return "cube", self.start, self.goal, self.metric
 
     def _successors(self, state: str) -> list[Step]:
         turn = stickers(self.size).turns
@@ -240,7 +251,7 @@ class Cube(Domain, Displayed):
         if not self.own_heuristic:
             from estrella.cube import plain
 
-            watch = Watch(budget.deadline, budget.progress is not None)
+            watch = Watch(budget.deadline, budget.progress is not None, budget.workers)
             try:
                 plain.tables(self.size, self.metric, watch)
             except OutOfTimeError:
@@ -253,6 +264,14 @@ class Cube(Domain, Displayed):
         from estrella.cube import plain
 
         return plain.CubeEncoding(self, purpose, compiled)
+
+    def quick_answers(self, budget: Budget) -> Iterator[Result]:
+        if self.size == 2:
+            return super().quick_answers(budget)
+        from estrella.cube.twophase import solve
+
+        efforts = 5_000, 50_000, 500_000, 5_000_000, 20_000_000
+        return tightening(lambda: solve(self, budget, None), efforts, budget)
 
     def plan(self, budget: Budget, optimal: bool, table_limit: int | None) -> Result:
         if self.own_heuristic:

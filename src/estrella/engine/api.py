@@ -2,7 +2,8 @@
 
 import dataclasses
 import sys
-from typing import Unpack
+from os import PathLike
+from typing import Any, Unpack
 
 from estrella.algorithms.best_first import BestFirst
 from estrella.algorithms.loop import EXHAUSTED, FULL
@@ -18,10 +19,11 @@ from estrella.engine.domain import Domain
 from estrella.engine.driver import Driver
 from estrella.engine.encoding import Purpose
 from estrella.engine.memory import DICT_ITEM_BYTES
+from estrella.engine.parallel.team import TEAM_OPTIONS, Team
 from estrella.engine.plans import general_plan, traced_plan
 from estrella.engine.search import Search
 
-_SOLVE_OPTIONS = ["optimal", "table_limit", "workers", *Keywords.__annotations__]
+_SOLVE_OPTIONS = ["optimal", "table_limit", *TEAM_OPTIONS, *Keywords.__annotations__]
 
 
 def solve(
@@ -30,6 +32,8 @@ def solve(
     optimal: bool = True,
     table_limit: int | str | None = None,
     workers: int | None = None,
+    executor: Any = None,
+    checkpoint: str | PathLike[str] | None = None,
     trace: bool | int | None = False,
     **limits: Unpack[Limits],
 ) -> Result:
@@ -39,7 +43,9 @@ def solve(
         problem: Any problem.
         optimal: False asks for a good answer at once, with a lower bound.
         table_limit: The most memory that a puzzle's tables may take.
-        workers: The number of threads, which must be 1.
+        workers: The number of threads. By default a long, compiled IDA* has every core.
+        executor: A `concurrent.futures.Executor` or a Dask `Client` to search on.
+        checkpoint: A file in which IDA* keeps its progress, and from which it resumes.
         trace: True records the search in `result.trace`. A built-in problem is then
             searched by A*, for as long as the trace has room.
         limits: `max_cost`, `max_expansions`, `time_limit`, `memory_limit`, `progress`.
@@ -51,9 +57,9 @@ def solve(
     """
     require_problem(problem)
     refuse_unknown(limits, _SOLVE_OPTIONS)
-    methods.one_thread(workers)
+    team = Team(problem, workers, executor, checkpoint)
     tables = None if table_limit is None else parse_size(table_limit, "table_limit")
-    with Budget(limits, trace) as budget:
+    with Budget(limits, trace) as budget, team.serving(budget):
         if isinstance(problem, Domain):
             plan = traced_plan if budget.events else type(problem).plan
             result = plan(problem, budget, optimal, tables)
@@ -103,21 +109,24 @@ def idastar(
     *,
     doubling: bool = False,
     workers: int | None = None,
+    executor: Any = None,
+    checkpoint: str | PathLike[str] | None = None,
     **limits: Unpack[Keywords],
 ) -> Result:
     """Search depth-first within a rising bound on f, in memory linear in the depth.
 
     It is optimal with an admissible heuristic. It suits spaces where few paths meet.
     If costs take many values, ask for thresholds that are `doubling` the work.
+    `workers`, `executor` and `checkpoint` are as for `solve`, but by default it has
+    one thread.
 
     >>> import estrella as es
     >>> problem = es.Problem(1, neighbors=lambda n: [n + 1, 2 * n], goal=5)
     >>> es.idastar(problem).stats.thresholds
     [0, 1, 2, 3]
     """
-    return Search(
-        problem, "idastar", doubling=doubling, workers=workers, **limits
-    ).run()
+    team = {"workers": workers, "executor": executor, "checkpoint": checkpoint}
+    return Search(problem, "idastar", doubling=doubling, **team, **limits).run()
 
 
 def smastar(

@@ -7,6 +7,7 @@ import traceback
 import warnings
 from itertools import takewhile
 
+from estrella.algorithms.idastar import IDAStar
 from estrella.algorithms.loop import EXHAUSTED, FOUND, FULL, IMPROVED
 from estrella.algorithms.smastar import SMAStar
 from estrella.core.costs import Cost, as_number
@@ -24,6 +25,7 @@ from estrella.engine.driver import Driver
 from estrella.engine.encoding import Purpose, Route
 from estrella.engine.evidence import overestimate
 from estrella.engine.methods import Method
+from estrella.engine.parallel.driver import SharingDriver
 
 
 def require_problem(problem: object) -> None:
@@ -48,6 +50,11 @@ class Attempt:
     def out_of_memory(self) -> bool:
         return self.driver is not None and self.driver.outcome == FULL
 
+    @property
+    def is_shared(self) -> bool:
+        """Whether workers have a part in the search."""
+        return isinstance(self.driver, SharingDriver) and self.driver.is_shared
+
     def proceed(self, budget: Budget, patience: float = math.inf) -> Result:
         """Search on within `budget`, for at most `patience` seconds.
 
@@ -67,14 +74,14 @@ class Attempt:
             self.problem = problem = ready
         terms = budget.max_cost, budget.events
         if self.driver is None or (self.driver.max_cost, self.driver.events) != terms:
-            self.driver = Driver(problem, self.method, *terms)
+            self.driver = _driver(problem, self.method, budget)
             self._informed_work = None
         driver = self.driver
         driver.proceed(budget, patience)
-        route = None
+        route, limit = None, budget.spent()
         if driver.outcome == FOUND:
             route = driver.run.encoding.route(driver.run.loop.solution())
-        elif driver.outcome in (FULL, IMPROVED) or budget.spent():
+        elif driver.outcome in (FULL, IMPROVED) or limit:
             best = driver.run.loop.incumbent()
             route = driver.run.encoding.route(best) if best else None
         stats = driver.stats(self._informed_work or budget.earlier)
@@ -84,7 +91,7 @@ class Attempt:
             stats.lower_bound = 0
             if driver.outcome == EXHAUSTED:
                 return self._proceed_blind(budget, stats)
-        result = _result(driver, budget, route, stats, trusted)
+        result = _result(driver, budget, limit, route, stats, trusted)
         result.assumes_admissible = assumes and trusted
         result = problem.finish(result) if isinstance(problem, Domain) else result
         result.trace = driver.trace()
@@ -125,6 +132,12 @@ class Attempt:
         return self.proceed(budget)
 
 
+def _driver(problem: Problem, method: Method, budget: Budget) -> Driver:
+    if budget.team and issubclass(method.loop, IDAStar):
+        return SharingDriver(problem, method, budget.max_cost, budget.team)
+    return Driver(problem, method, budget.max_cost, budget.events)
+
+
 def no_solution(max_cost: Cost) -> str:
     """Say what an exhausted search has proved."""
     if max_cost < math.inf:
@@ -140,7 +153,12 @@ def _callers_level() -> int:
 
 
 def _result(
-    driver: Driver, budget: Budget, route: Route | None, stats: Stats, trusted: bool
+    driver: Driver,
+    budget: Budget,
+    limit: str,
+    route: Route | None,
+    stats: Stats,
+    trusted: bool,
 ) -> Result:
     loop = driver.run.loop
     too_deep = math.inf
@@ -156,7 +174,7 @@ def _result(
     elif driver.outcome == FULL:
         result = Result(Status.STOPPED, stats, budget.out_of_memory())
     elif driver.outcome != EXHAUSTED:
-        result = Result(Status.STOPPED, stats, budget.spent())
+        result = Result(Status.STOPPED, stats, limit)
     elif isinstance(loop, SMAStar) and too_deep < math.inf:
         memory = count(loop.max_nodes, "node")
         reason = f"No solution fits in {memory}, but a longer one may exist."

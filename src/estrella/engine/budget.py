@@ -5,14 +5,18 @@ import math
 from collections.abc import Callable, Hashable, Iterator
 from numbers import Real
 from time import perf_counter
-from typing import Any, Self, TypedDict
+from typing import TYPE_CHECKING, Any, Self, TypedDict
 
 from estrella.core.costs import Cost, checked_cost
 from estrella.core.errors import InputError, brief, refuse_unknown
+from estrella.core.halt import heed
 from estrella.core.result import Result, Stats, count, show
 from estrella.core.sizes import parse_size, show_size
 from estrella.engine.memory import available_memory
 from estrella.engine.progress import Display
+
+if TYPE_CHECKING:
+    from estrella.engine.parallel.team import Team
 
 UNLIMITED = 1 << 62
 USUAL_EVENTS, MOST_EVENTS = 100_000, 2_000_000
@@ -98,6 +102,10 @@ class Budget:
         self._next_report = began + _REPORT_SECONDS
         self.earlier = Stats("")
         """The work of the searches that are over, and the bound that they proved."""
+        self.team: Team | None = None
+        """The workers and the checkpoint, for any IDA*."""
+        self.workers: int | None = None
+        """The threads that may build tables; None for every core."""
 
     def __enter__(self) -> Self:
         return self
@@ -147,6 +155,7 @@ class Budget:
 
     def report(self, stats: Callable[[], Stats]) -> None:
         """Report progress, if it is wanted and due."""
+        heed()
         if self.progress and perf_counter() >= self._next_report:
             self.progress(stats())
             self._next_report = perf_counter() + _REPORT_SECONDS

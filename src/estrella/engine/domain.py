@@ -1,6 +1,6 @@
 """How a built-in kind of problem tells the engine what it knows."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 
 from estrella.core.costs import State
 from estrella.core.problem import Problem
@@ -26,6 +26,9 @@ class Domain(Problem):
     named_by_actions = False
     """Whether a trace calls a state by the actions that lead to it, not by `label`."""
 
+    event_weight = 1
+    """What an event counts for against a trace's length; more, if states are large."""
+
     def encode(self, purpose: Purpose, compiled: bool) -> Encoding:
         """Return a space for `purpose`, to be compiled or not."""
         raise NotImplementedError
@@ -36,6 +39,10 @@ class Domain(Problem):
         Checkpoints are matched by it, so it must not change between releases.
         """
         raise NotImplementedError
+
+    def tables_in_use(self) -> object:
+        """Return plain data that names its tables, if it has a choice of them."""
+        return None
 
     def obstacle(self) -> str:
         """Say why there is no solution, if that is known without a search."""
@@ -64,6 +71,10 @@ class Domain(Problem):
     def view(self, states: Sequence[State]) -> View:
         """Say how these states are drawn."""
         return None
+
+    def quick_answers(self, budget: Budget) -> Iterator[Result]:
+        """Yield at least one result for `anytime`, which then runs the optimal plan."""
+        yield self.plan(budget, False, None)
 
     def plan(self, budget: Budget, optimal: bool, table_limit: int | None) -> Result:
         """Do what `solve` should, in one `Search` or several that share `budget`."""

@@ -55,8 +55,11 @@ class Driver:
         self.problem, self.method, self.max_cost = problem, method, max_cost
         self.events = events
         """The most that its trace keeps; 0 for no trace."""
+        self._kept = -(-events // getattr(problem, "event_weight", 1))
         self.outcome = PAUSED
         self.seconds = 0.0
+        self.repairs: list[Exception | None] = []
+        """What `_repair` has done to the encoding, for workers to do likewise."""
         self._lower_bound: Cost = 0
         if not method.exact and method.purpose.informed and problem.admissible:
             h = problem.heuristic  # Weighted priorities alone give a weaker bound.
@@ -73,7 +76,7 @@ class Driver:
 
     def _start(self, encoding: Encoding) -> None:
         loop = partial(self.method.loop, max_cost=self.max_cost, **self.method.options)
-        self.run = Run(encoding, loop, _ROWS_PER_EVENT * self.events)
+        self.run = Run(encoding, loop, _ROWS_PER_EVENT * self._kept)
         self._transcript: Transcript | None = None
         self.outcome = PAUSED
 
@@ -88,7 +91,7 @@ class Driver:
                 break
             budget.expansions_left = last_expansion - self.run.loop.expanded
             if self._ran_into_largest_cost():
-                self._start(self.run.encoding.widened())
+                self._repair(None)
             budget.report(lambda: self.stats(budget.earlier))
             if self.outcome == IMPROVED:
                 break
@@ -104,6 +107,7 @@ class Driver:
     def _compile(self) -> None:
         encoding = encode(self.problem, self.method.purpose, True)
         if encoding.compiled:
+            self.repairs.clear()
             self._start(encoding)
         self._kind = None
 
@@ -125,8 +129,14 @@ class Driver:
             if self._kind is not None and not run.encoding.compiled:
                 _interpreted_seconds[self._kind] += seconds
         # Out here, what the user's code raises has no error of ours as its context.
-        self._start(run.encoding.recover(failure))
+        self._repair(failure)
         return True
+
+    def _repair(self, fault: Exception | None) -> None:
+        """Start again free of a fault, or, given none, with room for larger costs."""
+        encoding = self.run.encoding.repaired(fault)
+        self.repairs.append(fault and fault.with_traceback(None))
+        self._start(encoding)
 
     def _ran_into_largest_cost(self) -> bool:
         """Say whether the search ended only for pruning what `max_cost` allows."""
@@ -150,11 +160,14 @@ class Driver:
         if not self.events:
             return None
         weights = self.method.options.get("weights", (1, 1))
-        script = self._transcript or transcript(self.run, weights, self.events)
+        script = self._transcript or transcript(self.run, weights, self._kept)
         self._transcript = None  # Ctrl-C could leave it half read.
         script.catch_up()
         self._transcript, events = script, script.events.copy()
-        return Trace(self.method.name, weights, events, script.complete, self.problem)
+        trace = Trace(self.method.name, weights, events, script.complete, self.problem)
+        if not self.method.purpose.informed and self.method.name != "uniform_cost":
+            trace.note = "With the heuristic it found no path, so this search has h = 0."
+        return trace
 
     def stats(self, earlier: Stats) -> Stats:
         """Return the work done, added to that of the `earlier` searches."""

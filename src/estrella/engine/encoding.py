@@ -91,3 +91,7 @@ class Encoding:
     def recover(self, error: Exception) -> "Encoding":
         """Return an encoding free of `error`, or raise what the user should see."""
         raise error
+
+    def repaired(self, fault: Exception | None) -> "Encoding":
+        """Return it recovered from a fault, or, given none, widened."""
+        return self.widened() if fault is None else self.recover(fault)

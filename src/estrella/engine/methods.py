@@ -9,6 +9,7 @@ from estrella.algorithms.best_first import BestFirst
 from estrella.algorithms.growth import Doubling
 from estrella.algorithms.idastar import IDAStar
 from estrella.algorithms.loop import Loop
+from estrella.algorithms.repairing import Repairing
 from estrella.algorithms.smastar import AS_MANY_AS_FIT, SMAStar
 from estrella.core.costs import Cost, checked_cost
 from estrella.core.errors import InputError, brief
@@ -18,6 +19,8 @@ from estrella.engine.encoding import Purpose
 from estrella.engine.interpreted import checked_steps
 
 _ORDER_PROBES = 8
+PATIENCE = 20_000
+"""The expansions after which an anytime search with no solution raises its weight."""
 
 
 @dataclass(frozen=True)
@@ -30,7 +33,7 @@ class Method:
     """For the loop's constructor."""
     purpose: Purpose = Purpose.PLAIN
     exact: bool = True
-    """Whether the first goal that it takes is a cheapest one, if h is admissible."""
+    """Whether the goal that it ends at is a cheapest one, if h is admissible."""
 
 
 def astar(problem: Problem, weight: Cost = 1) -> Method:
@@ -41,6 +44,11 @@ def astar(problem: Problem, weight: Cost = 1) -> Method:
     return Method("astar", BestFirst, {"weights": weights}, exact=weight <= 1)
 
 
+def anytime(problem: Problem, patience: int = PATIENCE, eager: bool = False) -> Method:
+    options = {"weights": (1, 2), "patience": patience, "eager": eager}
+    return Method("anytime", Repairing, options)
+
+
 def uniform_cost(problem: Problem) -> Method:
     return Method("uniform_cost", BestFirst, {}, Purpose.BLIND)
 
@@ -49,13 +57,7 @@ def greedy(problem: Problem) -> Method:
     return Method("greedy", BestFirst, {"weights": (0, 1)}, exact=False)
 
 
-def idastar(
-    problem: Problem,
-    workers: int | None = None,
-    floor: Cost = 0,
-    doubling: bool = False,
-) -> Method:
-    one_thread(workers)
+def idastar(problem: Problem, floor: Cost = 0, doubling: bool = False) -> Method:
     loop = Doubling if doubling else IDAStar
     return Method("idastar", loop, {"floor": floor}, Purpose.DEPTH_FIRST)
 
@@ -77,18 +79,13 @@ def smastar(problem: Problem, max_nodes: int | None = None) -> Method:
     return Method("smastar", SMAStar, {"max_nodes": most})
 
 
-def one_thread(workers: Any) -> None:
-    if workers is not None and whole_number(workers, "workers", least=1) > 1:
-        raise InputError("A search runs on one thread, so workers must be 1.")
-
-
 METHODS: dict[str, Callable[..., Method]] = {
     method.__name__: method
     for method in (astar, uniform_cost, greedy, idastar, smastar)
 }
 OPTIONS = {
     "astar": ["weight"],
-    "idastar": ["workers", "doubling"],
+    "idastar": ["doubling", "workers", "executor", "checkpoint"],
     "smastar": ["max_nodes"],
 }
 """The options that users may give each algorithm, beside the limits."""

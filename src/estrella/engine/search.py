@@ -1,5 +1,6 @@
 """A search that can be stopped and resumed."""
 
+from contextlib import nullcontext
 from typing import Any, Unpack
 
 from estrella.core.errors import choice, refuse_unknown
@@ -8,7 +9,10 @@ from estrella.core.result import Result
 from estrella.engine.attempt import Attempt, require_problem
 from estrella.engine.budget import Budget, Keywords
 from estrella.engine.domain import Domain
-from estrella.engine.methods import METHODS, OPTIONS
+from estrella.engine.methods import METHODS, OPTIONS, anytime
+from estrella.engine.parallel.team import TEAM_OPTIONS, Team
+
+_METHODS = METHODS | {"anytime": anytime}
 
 
 class Search:
@@ -16,7 +20,8 @@ class Search:
 
     Args:
         problem: Any problem.
-        algorithm: "astar", "uniform_cost", "greedy", "idastar" or "smastar".
+        algorithm: "astar", "uniform_cost", "greedy", "idastar", "smastar", or
+            "anytime", which returns its best solution so far when a limit strikes.
         options: The algorithm's options, and limits that hold for every `run`.
 
     >>> import estrella as es
@@ -32,13 +37,17 @@ class Search:
         self, problem: Problem, algorithm: str = "astar", **options: Any
     ) -> None:
         require_problem(problem)
-        name = choice(algorithm, METHODS, "algorithm")
+        name = choice(algorithm, _METHODS, "algorithm")
         own = OPTIONS.get(name, [])
         refuse_unknown(options, [*own, *Keywords.__annotations__])
         chosen = {option: options.pop(option) for option in own if option in options}
+        workers, executor, checkpoint = (chosen.pop(o, None) for o in TEAM_OPTIONS)
+        self._team = None
+        if any(each is not None for each in (workers, executor, checkpoint)):
+            self._team = Team(problem, workers, executor, checkpoint, eager=False)
         self._limits: Any = options
         self._problem = problem
-        self._attempt = Attempt(problem, METHODS[name](problem, **chosen))
+        self._attempt = Attempt(problem, _METHODS[name](problem, **chosen))
 
     def run(self, **limits: Unpack[Keywords]) -> Result:
         """Search on. Limits count from this call, and a trace from the first.
@@ -48,7 +57,10 @@ class Search:
         given = self._limits | limits
         self._limits |= {k: given[k] for k in ("max_cost", "trace") if k in given}
         trace = given.pop("trace", None)
-        with Budget(given, trace) as budget:
+        with (
+            Budget(given, trace) as budget,
+            self._team.serving(budget) if self._team else nullcontext(),
+        ):
             result = self._attempt.proceed(budget)
             if isinstance(self._problem, Domain):
                 result.subject = self._problem

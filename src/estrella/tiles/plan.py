@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 MOST_CELLS = 25
 """The largest board that has tables."""
 
-_FEW_CELLS = 10
+FEW_CELLS = 10
 """A* can hold all the positions of such a board."""
 
 _FIRST_TRY_SECONDS = 0.03
@@ -68,7 +68,7 @@ def solve_optimally(
     if puzzle.always_interpreted:
         return _solve_with(puzzle.rung, puzzle, budget)
     if _family(rules) not in _with_tables:
-        if len(rules.goal) <= _FEW_CELLS:
+        if len(rules.goal) <= FEW_CELLS:
             return _solve_with(None, puzzle, budget)
         result = _idastar(puzzle, budget, _FIRST_TRY_SECONDS)
         if is_final(result):
@@ -79,7 +79,7 @@ def solve_optimally(
 
 def _solve_with(rung: "Rung | None", puzzle: "SlidingPuzzle", budget: Budget) -> Result:
     costs = puzzle.rules.direction_costs.values()
-    if rung or (len(puzzle.goal) > _FEW_CELLS and all(costs)):
+    if rung or (len(puzzle.goal) > FEW_CELLS and all(costs)):
         return _idastar(puzzle.using(rung), budget)
     return general_plan(puzzle.using(None), budget, optimal=True)
 

@@ -19,6 +19,7 @@ _FIRST_STRETCH = 1_000_000
 """The expansions before the first probe: a shorter search has little to save."""
 _STRETCH_SHARE = 1 / 32
 """How far IDA* runs between looks at its threshold, as a share of its work so far."""
+_STRETCH_SECONDS = 0.02
 _PROBE_SHARE = 1 / 6
 _LONGEST_PROBE = 2_000_000
 """In expansions. A* holds its nodes, and these take up to 2 GB."""
@@ -31,8 +32,11 @@ def idastar_with_probes(problem: Problem, budget: Budget, patience: float) -> Re
     stretch: float = _FIRST_STRETCH
     probed = 0
     while True:
-        with budget.within(stretch + 1):
-            result = attempt.proceed(budget, patience)
+        if attempt.is_shared:  # Counting out expansions would stop all the workers.
+            result = attempt.proceed(budget, min(patience, _STRETCH_SECONDS))
+        else:
+            with budget.within(stretch + 1):
+                result = attempt.proceed(budget, patience)
         if result.status is not Status.STOPPED or attempt.out_of_memory:
             return result
         stats = result.stats

@@ -4,7 +4,7 @@ import copy
 import functools
 import inspect
 import random
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Self
 
 from estrella.core.costs import Cost
@@ -14,11 +14,12 @@ from estrella.core.problem import Heuristic
 from estrella.core.result import Result
 from estrella.core.sizes import parse_size
 from estrella.core.views import Board
-from estrella.engine.budget import Budget
+from estrella.engine.budget import UNLIMITED, Budget
 from estrella.engine.domain import Domain
 from estrella.engine.encoding import Encoding, Purpose
 from estrella.engine.interpreted import Interpreted
-from estrella.engine.plans import general_plan
+from estrella.engine.plans import general_plan, improving, tightening
+from estrella.engine.pool import checked_workers
 from estrella.tables.climb import within_memory
 from estrella.tables.watch import OutOfTimeError, Watch
 from estrella.tiles import plan
@@ -30,6 +31,9 @@ from estrella.tiles.view import board_view
 
 if TYPE_CHECKING:
     from estrella.tiles.patterns.ladder import Rung
+
+_WIDER_BEAMS = 5_000_000, 40_000_000
+"""The expansions of `anytime`'s second and third tries."""
 
 
 class SlidingPuzzle(Domain, Displayed):
@@ -76,6 +80,8 @@ class SlidingPuzzle(Domain, Displayed):
         if goal is not None:
             self.goal, _ = read_board(goal, self.shape, "goal")
         self.rules = rules_for(self.shape, self.goal, costs)
+        self.named_by_actions = len(start) > 36  # Its rows would fill a sentence.
+        self.event_weight = max(1, len(start) // 20)
         self.heuristic_name = ""
         if heuristic is None or isinstance(heuristic, str):
             names = ("auto", *HEURISTICS, "patterns")
@@ -132,20 +138,26 @@ class SlidingPuzzle(Domain, Displayed):
         return self.rules.is_solvable(self.start)
 
     def prepare(
-        self, table_limit: int | str | None = None, progress: bool = False
+        self,
+        table_limit: int | str | None = None,
+        progress: bool = False,
+        *,
+        workers: int | None = None,
     ) -> Self:
         """Load the strongest tables within `table_limit`, building them if need be.
 
         From then on `solve` uses them for every such board, and the other searches
-        do for this one, unless another heuristic was named.
+        do for this one, unless another heuristic was named. A build runs on
+        `workers` threads, or on every core.
 
         >>> puzzle = SlidingPuzzle("4 5 _ / 1 2 3").prepare(table_limit="1MB")
         >>> puzzle.heuristic(puzzle.start)
         21
         """
         limit = None if table_limit is None else parse_size(table_limit, "table_limit")
+        watch = Watch(progress=progress, workers=checked_workers(workers))
         if rung := plan.strongest(self.rules, limit):
-            plan.load(rung, self.rules, Watch(progress=progress))
+            plan.load(rung, self.rules, watch)
             plan.warm_up(self.using(rung))
         if self.heuristic_name in ("auto", "patterns"):
             self.rung = rung
@@ -205,7 +217,9 @@ class SlidingPuzzle(Domain, Displayed):
             puzzle = self.using(plan.strongest(self.rules, limit))
         try:
             if puzzle.rung:
-                watch = Watch(budget.deadline, budget.progress is not None)
+                watch = Watch(
+                    budget.deadline, budget.progress is not None, budget.workers
+                )
                 plan.load(puzzle.rung, self.rules, watch)
         except OutOfTimeError:
             return None
@@ -221,6 +235,9 @@ class SlidingPuzzle(Domain, Displayed):
         gap = "" if len(state) <= 10 else " "
         return "/".join(gap.join(row.split()) for row in rows)
 
+    def tables_in_use(self) -> object:
+        return self.rung and self.rung.level
+
     def obstacle(self) -> str:
         if self.solvable:
             return ""
@@ -229,6 +246,13 @@ class SlidingPuzzle(Domain, Displayed):
         return (
             "The board is unsolvable: it is one swap of two tiles from a solvable one."
         )
+
+    def quick_answers(self, budget: Budget) -> Iterator[Result]:
+        if len(self.goal) <= plan.FEW_CELLS:
+            return improving(self, budget)
+        # On a 15-puzzle, the optimal plan ends sooner than a wider beam would.
+        efforts = (UNLIMITED, *(_WIDER_BEAMS if len(self.goal) > 16 else ()))
+        return tightening(lambda: solve_quickly(self, budget), efforts, budget)
 
     def plan(self, budget: Budget, optimal: bool, table_limit: int | None) -> Result:
         if self.own_heuristic:

@@ -42,7 +42,7 @@ def solve(cube: "Cube", budget: Budget, table_limit: int | None) -> Result:
         if table_limit is None or table_limit >= SMALL_BYTES:
             reason = budget.out_of_memory()
         return Result(Status.STOPPED, Stats(NAME), reason)
-    watch = Watch(budget.deadline, isinstance(budget.progress, Display))
+    watch = Watch(budget.deadline, isinstance(budget.progress, Display), budget.workers)
     try:
         search = Search(cube, limit, watch, budget.max_cost)
     except OutOfTimeError:

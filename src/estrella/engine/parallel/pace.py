@@ -1,0 +1,37 @@
+"""How long tasks are, and how finely they cut what they leave."""
+
+from typing import NamedTuple
+
+PARTS = 8
+
+_PLENTY = 8
+"""Sets of subtrees for each worker, beyond which there is no more cutting."""
+_AGE_SHARE = 1 / 32
+"""The last task of a contour keeps all others waiting, so none is a larger share."""
+
+
+class Pace(NamedTuple):
+    """What suits one kind of worker. Times are in seconds."""
+
+    shortest: float
+    longest: float
+    handling: float
+    """About how long a task occupies the client, which must keep up with them all."""
+    depth: int
+    """Tasks given out for each worker. The second hides the wait for the third."""
+
+    def terms(self, workers: int, unfinished: int, age: float) -> tuple[float, int]:
+        """Return the next task's seconds and parts, in a contour that is `age` old."""
+        shortest = max(self.shortest, 2 * self.handling * min(unfinished, workers))
+        if self.depth > 1 and unfinished < workers * self.depth:
+            return shortest, PARTS  # Some worker is idle, or soon will be.
+        seconds = max(shortest, min(age * _AGE_SHARE, self.longest))
+        return (
+            seconds,
+            PARTS if self.depth > 1 and unfinished < workers * _PLENTY else 1,
+        )
+
+
+ALONE = Pace(shortest=0.1, longest=0.1, handling=0, depth=1)
+THREADS = Pace(shortest=0.005, longest=0.25, handling=0.001, depth=2)
+REMOTE = Pace(shortest=0.05, longest=2, handling=0.002, depth=2)
