@@ -7,6 +7,7 @@ from estrella.core.errors import CompileError, HeuristicWarning, InputError, Lim
 from estrella.core.problem import Problem
 from estrella.core.result import Result, Stats, Status
 from estrella.core.trace import Trace
+from estrella.engine.anytime import anytime
 from estrella.engine.api import (
     astar,
     distances,
@@ -16,11 +17,13 @@ from estrella.engine.api import (
     solve,
     uniform_cost,
 )
+from estrella.engine.batch import solve_many
 from estrella.engine.search import Search
 from estrella.tiles import SlidingPuzzle
 
 if TYPE_CHECKING:
     from estrella.cube import Cube
+    from estrella.engine.all_optimal import all_optimal
     from estrella.explain.checker import check_heuristic
     from estrella.explain.comparison import compare
     from estrella.graph import Graph
@@ -34,6 +37,7 @@ _LAZY = {
     "Grid": "grid",
     "RoadMap": "roads.roadmap",
     "RobotMap": "grid.robot",
+    "all_optimal": "engine.all_optimal",
     "check_heuristic": "explain.checker",
     "compare": "explain.comparison",
 }
@@ -56,6 +60,8 @@ __all__ = [
     "Stats",
     "Status",
     "Trace",
+    "all_optimal",
+    "anytime",
     "astar",
     "check_heuristic",
     "compare",
@@ -64,6 +70,7 @@ __all__ = [
     "idastar",
     "smastar",
     "solve",
+    "solve_many",
     "uniform_cost",
 ]
 

@@ -224,7 +224,7 @@ def test_a_quick_solve_tries_a_greater_weight_before_an_exact_search():
 
     problem = es.Problem((0, 0), neighbors=neighbors, goal=(40, 40), heuristic=weak)
     result = es.solve(problem, optimal=False, memory_limit="1MB")
-    assert (result.status, result.stats.algorithm) == ("solved", "astar")
+    assert (result.status, result.stats.algorithm) == ("solved", "anytime")
     assert 8 <= result.lower_bound <= 80 <= result.cost
 
 

@@ -92,7 +92,7 @@ class BestFirst(Loop):
                 rival = reached.get(child, NO_NODE)
                 if rival >= 0:
                     if g_of[rival] <= g_child or (
-                        closed[rival] and not self.reopens(rival, g_child)
+                        closed[rival] and not self.reopens(rival, g_child, node)
                     ):
                         if recording:
                             self.note_child(REPEAT, child, g_child, node, self.zero)
@@ -144,7 +144,7 @@ class BestFirst(Loop):
                 self.note(EXPAND, node, g)
             steps = expand(state)
 
-    def reopens(self, node: int, g: Cost) -> bool:
+    def reopens(self, node: int, g: Cost, parent: int) -> bool:
         """Decide whether a path of cost `g` is worth expanding a closed state again."""
         # Greedy search promises no cost, unless it has a max_cost to meet.
         if self.g_weight == 0 and self.max_cost == self.infinity:

@@ -8,6 +8,7 @@ from estrella.algorithms.containers.storage import Storage
 from estrella.algorithms.loop import FULL, NO_NODE, PAUSED
 from estrella.algorithms.space import Space
 from estrella.core.costs import Cost, State, Step
+from estrella.core.primitives import rounding
 
 _STEPS_PER_NODE = 4
 _READERS_SHARE = "V200"
@@ -108,6 +109,9 @@ class Explorer(BestFirst):
             self.assess_new_nodes()
             if outcome != PAUSED or self.expanded >= budget:
                 return outcome
+
+    def noise(self, g: Cost) -> Cost:
+        return rounding(g)  # It takes no goal, so `max_cost` need not be met exactly.
 
     def assess_new_nodes(self) -> None:
         real: Any = self.space.real

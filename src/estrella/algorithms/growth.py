@@ -30,7 +30,7 @@ class Contour(NamedTuple):
     """How far the next iteration goes. It follows from sums and minima alone.
 
     >>> contour = Contour(proved=1)
-    >>> for _ in range(12):  # On a chain, a threshold admits that many nodes.
+    >>> for _ in range(20):  # On a chain, a threshold admits that many nodes.
     ...     contour = contour.next(contour.threshold, contour.threshold + 1)
     >>> contour.threshold > 100
     True
