@@ -135,3 +135,24 @@ def test_output(arguments, name, status, count, tmp_path):
     path = tmp_path / name
     assert main([*arguments, "--output", str(path)]) == status
     assert (len(frames(path)) if path.exists() else 0) == count
+
+
+@pytest.mark.parametrize("map", ["floor.png", "floor.yaml"])
+def test_output_spares_the_map(map, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    Image.new("L", (3, 3), 255).save("floor.png")
+    before = (tmp_path / "floor.png").read_bytes()
+    (tmp_path / "floor.yaml").write_text(
+        "{image: floor.png, resolution: 1, origin: [0, 0, 0], negate: 0,"
+        " occupied_thresh: 0.65, free_thresh: 0.2}"
+    )
+    assert main(["grid", map, "0,0", "2,2", "--output", "./floor.png"]) == 2
+    assert "would overwrite the map, floor.png" in capsys.readouterr().err
+    assert (tmp_path / "floor.png").read_bytes() == before
+
+
+@pytest.mark.parametrize("option", [("--output", "a.png"), ("--explain", "a.html")])
+def test_a_missing_folder_is_refused_before_the_search(option, tmp_path, capsys):
+    assert main(["puzzle", "1 2 / _ 3", option[0], f"{tmp_path}/no/{option[1]}"]) == 2
+    printed = capsys.readouterr()
+    assert (printed.out, "there is no folder" in printed.err) == ("", True)

@@ -1,5 +1,6 @@
 """The way from results, problems and maps to their pictures, loaded on demand."""
 
+import os
 from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
@@ -35,6 +36,12 @@ def draw(
         raise InputError(f"{path} must end in one of {', '.join(PICTURES)}.")
     animated = str(path).lower().endswith(".gif")
     write(path, pictures.solutions(list(results), subject, animated))
+
+
+def require_folder(path: str | PathLike[str]) -> None:
+    """Refuse before a long search what could not be written after it."""
+    if not os.path.isdir(folder := os.path.dirname(path) or "."):
+        raise InputError(f"Cannot write {path}: there is no folder {folder}.")
 
 
 def write(path: str | PathLike[str], content: bytes) -> None:

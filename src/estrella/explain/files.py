@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Iterable, Iterator
 from os import PathLike
 
-from estrella.core.display import write
+from estrella.core.display import require_folder, write
 from estrella.core.errors import InputError
 from estrella.core.text import jsonable
 from estrella.core.trace import Trace
@@ -34,7 +34,8 @@ _FORMS: dict[str, Callable[[Trace], Iterable[str]]] = {
 
 
 def form_of(path: str | PathLike[str]) -> Callable[[Trace], Iterable[str]]:
-    """Return what writes the lines of a file of this name."""
+    """Return what writes the lines of a file of this name, if one can be made."""
+    require_folder(path)
     for suffix, form in _FORMS.items():
         if str(path).lower().endswith(suffix):
             return form

@@ -28,6 +28,11 @@ def read_ros(path: FilePath) -> dict[str, Any]:
         raise InputError(f"{path}: {error}") from None
 
 
+def image_of(path: FilePath) -> str:
+    """Return the path of the image that a map's file describes."""
+    return str(Path(path).parent / str(_fields(path)["image"]))
+
+
 def _fields(path: FilePath) -> dict[str, Any]:
     yaml = extra("yaml", "grids")
     try:
