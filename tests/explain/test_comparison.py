@@ -1,5 +1,7 @@
 """Comparing searches."""
 
+import tracemalloc
+
 import pytest
 
 import estrella as es
@@ -64,3 +66,21 @@ def test_a_hopeless_row_does_not_hold_up_the_rest():
 def test_refuses_bad_input(options, message):
     with pytest.raises(es.InputError, match=message):
         es.compare(es.Problem(0, lambda n: [], goal=0), **options)
+
+
+def test_memory_is_near_what_python_allocates():
+    puzzle = es.SlidingPuzzle("8 6 7 2 5 4 3 0 1", heuristic="manhattan", compile=False)
+    tracemalloc.start()
+    es.astar(puzzle)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    (row,) = es.compare(puzzle, "astar")
+    assert peak / 2 < row.memory < 3 * peak
+    assert row.cells()["memory"].endswith(" MB")
+
+
+def test_a_roads_depth_is_that_of_the_search_and_not_of_the_path():
+    roads = es.RoadMap.read("examples/village.osm")
+    (row,) = es.compare(roads.problem((42.5, 1.5), (42.502, 1.504)), "astar")
+    # Start, junction, junction, goal; the path is start, bend, goal.
+    assert (row.depth, len(row.result.actions)) == (3, 2)

@@ -35,8 +35,9 @@ def compare(
         for row in table:
             record = {"algorithm": row.algorithm, "heuristic": row.heuristic or None}
             record |= {name: getattr(row.result, name) for name in _FACTS}
-            work = {"branching": row.branching, "stats": asdict(row.result.stats)}
-            write(json.dumps(jsonable(record | work)))
+            work = {"memory": row.memory, "branching": row.branching}
+            stats = {"stats": asdict(row.result.stats)}
+            write(json.dumps(jsonable({**record, **work, **stats})))
     else:
         write("\n".join(map(inert, table.lines())))
     return min(ExitStatus[row.result.status.name] for row in table)

@@ -133,10 +133,13 @@ class Arrays:
             self._largest = min(self._largest, LARGEST_WHOLE_FLOAT)
         return kind(weights[0]), kind(weights[1])
 
-    def grow(self, room: int, memory: Allowance) -> int:
+    def bytes_per_node(self) -> int:
         rows = sum(v.items.itemsize * per_node for v, per_node in self._vectors)
         # While it is rehashed, an index holds both of its tables.
-        each = math.ceil(rows + len(self._indexes) * 2 * 8 * _SLOTS_PER_NODE)
+        return math.ceil(rows + len(self._indexes) * 2 * 8 * _SLOTS_PER_NODE)
+
+    def grow(self, room: int, memory: Allowance) -> int:
+        each = self.bytes_per_node()
         wanted = max(_FIRST_ROOM, room * (8 if room < 1 << 16 else 2))
         most = min(memory(room * each, wanted * each) // each, MAX_NODES)
         if min(wanted, most) > self._capacity:

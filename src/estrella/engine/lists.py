@@ -77,12 +77,12 @@ class Lists:
             self._frontier.adapt()
         # Measuring is slow beside a small search, so those take longer strides.
         wanted = room * (32 if room < _SMALL else 4)
-        each = self._bytes_per_node()
+        each = self.bytes_per_node()
         most = memory(room * each, wanted * each) // each
         # Later states may be larger, so the limit is approached by halves.
         return min(wanted, most, room + max((most - room) // 2, most // 16, 1))
 
-    def _bytes_per_node(self) -> int:
+    def bytes_per_node(self) -> int:
         """Measure the latest items, less what they share with the ones before them."""
         seen: set[int] = set()
         for items, _ in self._lists:

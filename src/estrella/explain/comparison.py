@@ -6,14 +6,15 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Unpack
 
+from estrella.algorithms.loop import FOUND
 from estrella.core.errors import HeuristicWarning, InputError, brief, choice
 from estrella.core.problem import Heuristic, Problem
 from estrella.core.result import Result, Status, show
-from estrella.engine.attempt import require_problem
+from estrella.core.sizes import show_size
+from estrella.engine.attempt import Attempt, require_problem
 from estrella.engine.budget import Budget, Limits
 from estrella.engine.domain import Domain
 from estrella.engine.methods import METHODS
-from estrella.engine.search import Search
 from estrella.explain.variants import AlwaysCompiled, with_heuristic
 
 DEFAULT_SECONDS = 5
@@ -24,16 +25,24 @@ _WORDS = "algorithm", "heuristic", "optimal", "engine"
 
 @dataclass(frozen=True)
 class Row:
-    """One search of a comparison. `heuristic` is empty for the problem's own."""
+    """One search of a comparison.
+
+    Attributes:
+        heuristic: Its label; empty for the problem's own.
+        memory: About how many bytes its nodes took, as `memory_limit` counts them.
+        depth: How deep in the search tree the goal lay; 0 if there was none.
+    """
 
     algorithm: str
     heuristic: str
     result: Result
+    memory: int = 0
+    depth: int = 0
 
     @property
     def branching(self) -> float | None:
         """The effective branching factor b*: generated = b* + b*^2 + ... + b*^depth."""
-        depth, nodes = len(self.result.actions), self.result.stats.generated
+        depth, nodes = self.depth, self.result.stats.generated
         if not depth:
             return None
         low, high = 1.0, nodes ** (1 / depth)
@@ -54,6 +63,7 @@ class Row:
             "expanded": f"{stats.expanded:,}",
             "generated": f"{stats.generated:,}",
             "nodes held": f"{stats.peak_nodes:,}",
+            "memory": show_size(self.memory),
             "seconds": f"{stats.seconds:.4f}",
             "b*": "-" if b is None else f"{b:.2f}",
             "engine": "compiled" if stats.compiled else "interpreted",
@@ -104,7 +114,7 @@ def compare(
     chosen = [(name, *_parse(name)) for name in names]
     problems = list(_problems(problem, heuristics)) or [("", problem)]
     return Comparison(
-        Row(name, label, _run(posed, algorithm, options, limits))
+        Row(name, label, *_run(posed, algorithm, options, limits))
         for name, algorithm, options in chosen
         for label, posed in problems
     )
@@ -139,12 +149,24 @@ def _problems(problem: Problem, heuristics: Any) -> Iterator[tuple[str, Problem]
 
 def _run(
     problem: Problem, algorithm: str, options: dict[str, Any], limits: Limits
-) -> Result:
-    """Search, once the tables and the machine code have been made off the clock."""
+) -> tuple[Result, int, int]:
+    """Search, once the tables and the machine code have been made off the clock.
+
+    Returns the result, the memory and the depth.
+    """
     if isinstance(problem, Domain):
         problem = problem.ready(Budget(limits | {"time_limit": None})) or problem
         if problem.compiles_as:  # Or else it would change engines in mid-row.
             problem = AlwaysCompiled(problem)
+    method = METHODS[algorithm](problem, **options)
     with warnings.catch_warnings(action="ignore", category=HeuristicWarning):
-        Search(problem, algorithm, **options).run(max_expansions=0)
-    return Search(problem, algorithm, **options, **limits).run()
+        Attempt(problem, method).proceed(Budget({"max_expansions": 0}))
+    attempt = Attempt(problem, method)
+    with Budget(limits) as budget:
+        result = budget.finish(attempt.proceed(budget))
+    if attempt.driver is None:
+        return result, 0, 0
+    run = attempt.driver.run
+    # A road's path has more points than the search has nodes.
+    depth = len(run.loop.solution()) - 1 if attempt.driver.outcome == FOUND else 0
+    return result, result.stats.peak_nodes * run.storage.bytes_per_node(), depth

@@ -82,6 +82,9 @@ class Storage(Protocol):
     def ceiling(self, cost: Cost) -> Cost:
         """Return the least cost from `cost` up, or the most that is safe to add to."""
 
+    def bytes_per_node(self) -> int:
+        """Return about how much memory a node takes, over all the containers."""
+
     def grow(self, room: int, memory: Allowance) -> int:
         """Make room for more nodes than `room`, if memory allows; return how many."""
 
