@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 import estrella as es
+from estrella.engine import budget, driver, run
 from estrella.explain import checker
 from tests.oracles import Family, bellman_ford, random_case
 
@@ -251,3 +252,31 @@ def test_refuses_bad_input():
         es.check_heuristic(es.Problem(0, lambda n: [(1, -1)], goal=1))
     with pytest.raises(es.InputError, match="no estimate for 1"):
         es.check_heuristic(es.Problem(0, lambda n: [(1, 1)], goal=1, heuristic={0: 1}))
+
+
+@pytest.mark.parametrize(
+    ("rate", "offset", "factor"), [(9, 4, 9), (1, 40, None), (9, math.inf, None)]
+)
+def test_units_are_told_from_an_offset_at_the_goal(rate, offset, factor):
+    problem = es.Problem(
+        0,
+        lambda n: [(n + 1, 1)] * (n < 20),
+        goal=20,
+        heuristic=lambda n: rate * (20 - n) + offset,
+    )
+    assert es.check_heuristic(problem).factor == factor
+
+
+def test_judging_fits_in_the_time_limit(monkeypatch):
+    calls = []
+
+    def slow(n):
+        calls.append(n)
+        return 0
+
+    for module in checker, budget, driver, run:  # Each estimate takes a millisecond.
+        monkeypatch.setattr(module, "perf_counter", lambda: len(calls) / 1000)
+    problem = es.Problem(0, lambda n: [(n + 1, 1)], goal=5, heuristic=slow)
+    report = es.check_heuristic(problem, time_limit=1)
+    assert report.admissible is None
+    assert 350 < report.states < len(calls) < 1000

@@ -24,6 +24,8 @@ from estrella.explain.variants import variant
 
 DEFAULT_SECONDS, DEFAULT_MEMORY = 8, "1 GB"
 
+_EXPLORING_SHARE = 0.4
+"""Of a time limit. Judging what was explored can take as long again."""
 _FIRST_SHARE = 0.75
 """Of the limits. If that meets no goal, the rest is spent near one."""
 _TOO_FEW_TO_SHARE = 1000
@@ -63,7 +65,8 @@ def check_heuristic(problem: Problem, **limits: Unpack[Limits]) -> HeuristicRepo
                 return HeuristicReport(reason=budget.spent())
             problem = ready
         # Unlike a time limit, these seconds leave out the compiler's.
-        seconds = DEFAULT_SECONDS if by_default else budget.deadline - perf_counter()
+        allowed = _EXPLORING_SHARE * (budget.deadline - perf_counter())
+        seconds = DEFAULT_SECONDS if by_default else allowed
         report, met_goal = _check_from(problem.starts, problem, budget, seconds)
         if report.reason and not met_goal:
             near = _check_near_goal(problem, budget, seconds * (1 - _FIRST_SHARE) / 2)

@@ -46,10 +46,7 @@ class Judge:
             if found:
                 report.counts[kind] = found
                 report.counterexamples += examples
-        if (
-            Fault.OVERESTIMATE in report.counts
-            and Fault.NONZERO_GOAL not in report.counts
-        ):
+        if Fault.OVERESTIMATE in report.counts:
             report.factor = self._factor()
         if self.space.complete:
             self._measure(report)
@@ -104,14 +101,15 @@ class Judge:
         cost = space.number(space.costs[step])
         return Counterexample(Fault.INCONSISTENT, path[0], before, path, cost, after)
 
-    def _ratios(self) -> Array:
+    def _ratios(self, offset: Cost = 0) -> Array:
         known = (self.left > 0) & (self.left < math.inf) & (self.h < math.inf)
-        return (self.h[known] / self.left[known]).astype(float)
+        return ((self.h[known] - offset) / self.left[known]).astype(float)
 
     def _factor(self) -> float | None:
         """Return the greatest h / h*, if nearly all are above 1 and much alike."""
-        ratios = self._ratios()
-        if len(ratios) < 3:
+        # A goal on a road is a little way from the point that the user measures to.
+        offset = self.h[self.space.is_goal].max()
+        if not offset < math.inf or len(ratios := self._ratios(offset)) < 3:
             return None
         low, high = np.quantile(ratios, [0.1, 1])
         return float(high) if low > 1 + TOLERANCE and high <= 5 * low else None
