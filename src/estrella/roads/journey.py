@@ -196,6 +196,9 @@ class RoadProblem(NetworkProblem):
             raise InputError(f"{brief(state)} is not a state that this problem gave.")
         return state.number
 
+    def label(self, state: Position) -> str:
+        return str(tuple(round(degrees, 7) for degrees in state))
+
     def view(self, states: Sequence[Position]) -> Map:
         return road_view(self._layout.links, states)
 
