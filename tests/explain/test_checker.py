@@ -279,4 +279,4 @@ def test_judging_fits_in_the_time_limit(monkeypatch):
     problem = es.Problem(0, lambda n: [(n + 1, 1)], goal=5, heuristic=slow)
     report = es.check_heuristic(problem, time_limit=1)
     assert report.admissible is None
-    assert 350 < report.states < len(calls) < 1000
+    assert 550 < report.states <= len(calls) < 700

@@ -24,8 +24,8 @@ from estrella.explain.variants import variant
 
 DEFAULT_SECONDS, DEFAULT_MEMORY = 8, "1 GB"
 
-_EXPLORING_SHARE = 0.4
-"""Of a time limit. Judging what was explored can take as long again."""
+_COMPILED_SHARE, _INTERPRETED_SHARE = 0.33, 0.6
+"""Of a time limit, for exploring. Judging what was explored takes the rest."""
 _FIRST_SHARE = 0.75
 """Of the limits. If that meets no goal, the rest is spent near one."""
 _TOO_FEW_TO_SHARE = 1000
@@ -65,7 +65,9 @@ def check_heuristic(problem: Problem, **limits: Unpack[Limits]) -> HeuristicRepo
                 return HeuristicReport(reason=budget.spent())
             problem = ready
         # Unlike a time limit, these seconds leave out the compiler's.
-        allowed = _EXPLORING_SHARE * (budget.deadline - perf_counter())
+        compiles = problem.compile or getattr(problem, "compiles_as", None)
+        share = _COMPILED_SHARE if compiles else _INTERPRETED_SHARE
+        allowed = share * (budget.deadline - perf_counter())
         seconds = DEFAULT_SECONDS if by_default else allowed
         report, met_goal = _check_from(problem.starts, problem, budget, seconds)
         if report.reason and not met_goal:
@@ -83,14 +85,14 @@ def _check_from(
     starts: Any, problem: Problem, budget: Budget, seconds: float
 ) -> tuple[HeuristicReport, bool]:
     """Judge the states around `starts`, and say whether a goal is among them."""
-    own = _has_own_heuristic(problem)
+    own, odd = _has_own_heuristic(problem), set[State]()
     try:
-        search = _explore(_posed(problem, starts), budget, seconds)
+        search = _explore(_posed(problem, starts, odd), budget, seconds)
     except InputError:
         if not (own and problem.compile):
             raise
         # Machine code refuses a NaN. Any other error simply comes again.
-        search = _explore(_posed(problem, starts, compile=False), budget, seconds)
+        search = _explore(_posed(problem, starts, odd, compile=False), budget, seconds)
     space = search.space()
     if search.outcome == FULL:
         reason = budget.out_of_memory()
@@ -98,11 +100,12 @@ def _check_from(
         reason = f"Some cost more than {show(budget.max_cost)} to reach."
     else:
         reason = budget.spent() or "The limits allowed no more."
-    most = _COMPILED_ZEROS_TRIED if search.run.encoding.compiled else None
+    compiled = search.run.encoding.compiled
     del search  # Its memory is needed.
     with np.errstate(invalid="ignore", over="ignore"):
-        odd = _odd_estimates(problem, space, most) if own else {}
-        report = Judge(space, odd).report()
+        look = odd or (own and compiled)
+        numbered = _odd_estimates(problem, space, compiled) if look else {}
+        report = Judge(space, numbered).report()
     report.reason = "" if space.complete else reason
     return report, bool(space.is_goal.any())
 
@@ -122,8 +125,13 @@ def _has_own_heuristic(problem: Problem) -> bool:
     return problem.heuristic is not no_heuristic
 
 
-def _posed(problem: Problem, starts: Any, compile: bool = True) -> Problem:
-    """Return the problem from other starts, in a form that a NaN does not stop."""
+def _posed(
+    problem: Problem, starts: Any, odd: set[State], compile: bool = True
+) -> Problem:
+    """Return the problem from other starts, in a form that a NaN does not stop.
+
+    Interpreted, it notes in `odd` the states whose estimates it takes as 0.
+    """
     if isinstance(problem, Domain):
         if starts is problem.starts and not problem.own_heuristic:
             return problem
@@ -132,16 +140,19 @@ def _posed(problem: Problem, starts: Any, compile: bool = True) -> Problem:
     heuristic = problem.heuristic
 
     def estimate(state: State) -> Cost:
-        h = as_number(heuristic(state))
-        return h if h >= 0 else 0
+        if (h := as_number(heuristic(state))) >= 0:
+            return h
+        odd.add(state)
+        return 0
 
     return variant(problem, starts=starts, heuristic=estimate, compile=False)
 
 
 def _odd_estimates(
-    problem: Problem, space: StateSpace, most: int | None
+    problem: Problem, space: StateSpace, compiled: bool
 ) -> dict[int, Cost]:
     """Find the negative and NaN estimates, which the exploration took as 0."""
+    most = _COMPILED_ZEROS_TRIED if compiled else None
     zeros = np.flatnonzero(space.h == 0)[:most].tolist()
     estimates = ((i, as_number(problem.heuristic(space.state(i)))) for i in zeros)
     return {i: h for i, h in estimates if not h >= 0}
@@ -151,7 +162,7 @@ def _check_near_goal(
     problem: Problem, budget: Budget, seconds: float
 ) -> HeuristicReport:
     """Judge the states around any solution that is soon found; or else the goals."""
-    posed = _posed(problem, problem.starts, compile=False)
+    posed = _posed(problem, problem.starts, set(), compile=False)
     greedy = Driver(posed, methods.greedy(posed), budget.max_cost)
     with budget.within(min(_GREEDY_EXPANSIONS, budget.expansions_left // 2)):
         greedy.proceed(budget, seconds)
