@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import estrella as es
-from estrella.engine import driver
+from estrella.engine import driver, plans
 from tests.oracles import Family, counts, random_case
 
 SEARCHES = [
@@ -183,6 +183,21 @@ def test_limits_hold_across_a_traced_plan():
     puzzle = es.SlidingPuzzle(HARDEST, compile=False)
     result = es.solve(puzzle, trace=50, max_expansions=1500)
     assert (result.status, result.stats.expanded) == ("stopped", 1500)
+
+
+def test_a_traced_plan_names_the_limit_that_struck():
+    puzzle = es.SlidingPuzzle(HARDEST, compile=False)
+    result = es.solve(puzzle, trace=True, max_expansions=1500)
+    assert result.reason == "The limit of 1,500 expansions was reached."
+
+
+def test_a_trace_leaves_most_of_the_time_to_the_usual_plan(monkeypatch):
+    monkeypatch.setattr(plans, "_TRACED_SHARE", 0)
+    puzzle = es.SlidingPuzzle(HARDEST, compile=False)
+    result = es.solve(puzzle, optimal=False, trace=True, time_limit=60)
+    assert result
+    assert 0 < len(result.trace.expansions) < 1000
+    assert result.trace.note.endswith(f"another search: {result.stats.algorithm}.")
 
 
 def test_idastar_follows_one_path_on_a_large_board():

@@ -28,6 +28,7 @@ def named(text, estimates, start, goals, two_way):
 
 ROMANIA = named(ROADS, CITIES, "Arad", ["Bucharest"], two_way=True)
 SMALL_TREE = named(TREE, TREE_ESTIMATES, "A", "DFIJ", two_way=False)
+SUCCESSORS = "generate", "repeat", "prune"
 
 
 @pytest.fixture(scope="module")
@@ -91,7 +92,7 @@ def test_smastar_takes_the_textbooks_eight_steps():
     ]
     assert story.steps[4].sentence == (
         "Take G again, the deepest node of least f = 13: drop H (inf) to make room; "
-        "add I (24); G becomes 24 and A becomes 15."
+        "add I (24); G's f becomes 24 and A's f becomes 15."
     )
     assert story.steps[-1].sentence.endswith("it is a goal, at cost 20.")
     assert [story.names[n.state] for n in story.nodes if n.solution] == ["A", "B", "D"]
@@ -204,3 +205,77 @@ def test_a_tidy_layout_centres_parents_and_keeps_neighbours_apart():
 
 def test_a_deep_tree_needs_no_recursion():
     assert layout([None, *range(20_000)])[-1] == (0, 20_000)
+
+
+def told(search, problem, **options):
+    trace = search(problem, **{"trace": True} | options).trace
+    return [step.sentence for step in Story(trace).steps]
+
+
+def test_a_step_that_is_cut_short_is_not_said_to_have_no_successors():
+    assert told(es.astar, ROMANIA, trace=2)[-1] == (
+        "Take Arad, the open node of least f = 366: here the trace ends."
+    )
+
+
+def test_a_dead_end_is_not_called_dear():
+    estimates = {"A": 0, "B": math.inf, "C": 0, "D": 0}
+    problem = named("A B 1, A C 9, A D 1, A A 1", estimates, "A", "D", two_way=False)
+    assert told(es.astar, problem, max_cost=5)[1].partition(": ")[2] == (
+        "add D (1); prune C (9) as too dear; prune B, where h is infinite; "
+        "skip A, already reached."
+    )
+
+
+def test_smastar_says_why_it_gives_up_a_node():
+    sentences = told(es.smastar, ROMANIA, max_nodes=6)
+    assert "add Bucharest (450)" in sentences[-3]
+    assert [s for s in sentences if "give up" in s] == [sentences[-2]]
+    assert ": give up Bucharest (450) for a better path; drop" in sentences[-2]
+
+
+@pytest.mark.parametrize("most", [3, 5, None])
+def test_smastar_retires_only_a_node_that_the_step_reaches_as_cheaply(family, most):
+    retired = 0
+    for case in family.cases:
+        events = es.smastar(family.problem(case), most, trace=True).trace.events
+        for i, event in enumerate(events):
+            if event.kind == "retire":
+                new = next(e for e in events[i:] if e.kind in SUCCESSORS)
+                assert new.state == event.state
+                assert new.g <= event.g
+                retired += 1
+    assert retired
+
+
+def test_room_for_a_start_is_made_in_that_starts_step():
+    problem = es.Problem(starts=["A", "B"], successors=lambda _: [], goal="B")
+    assert told(es.smastar, problem, max_nodes=1)[:2] == [
+        "Begin at the start: add A (inf, at the depth limit).",
+        "Begin at the start: drop A (inf) to make room; add B (0).",
+    ]
+
+
+def test_a_second_search_without_the_heuristic_says_so():
+    estimates = {0: math.inf, 1: 0}
+    problem = es.Problem(
+        0, lambda _: [(1, 1)], goal=1, heuristic=estimates, admissible=False
+    )
+    assert str(es.astar(problem, trace=True).trace).endswith("this search has h = 0.")
+    assert not es.uniform_cost(problem, trace=True).trace.note
+
+
+def test_a_large_board_keeps_fewer_events_and_is_named_by_its_last_moves():
+    puzzle = es.SlidingPuzzle(es.SlidingPuzzle.random((10, 10), 1).start, compile=False)
+    story = Story(es.greedy(puzzle, trace=1000, max_expansions=200).trace)
+    assert "first 200 events" in story.notice
+    ways = {}
+    for number, node in enumerate(story.nodes):
+        ways[number] = []
+        if node.parent is not None:
+            steps = puzzle.successors(story.states[story.nodes[node.parent].state])
+            (move,) = (m for board, _, m in steps if board == story.states[node.state])
+            ways[number] = [*ways[node.parent], move]
+        way = ways[number] if len(ways[number]) <= 12 else ["...", *ways[number][-11:]]
+        assert story.name(number) == (" ".join(way) or "start")
+    assert max(map(len, ways.values())) > 13

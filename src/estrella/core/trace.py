@@ -15,8 +15,10 @@ class Event(NamedTuple):
         kind: What became of a successor: "generate"; "improve" or "reopen", if it
             took the place of a dearer node, open or closed; "repeat", if a node as
             good was known; or "prune". What became of a node: "expand" or "goal".
-            IDA* adds "threshold". SMA* adds "resume" (for another successor), "drop",
-            "remember", "backup" and "move" (to another parent, by an equal path).
+            IDA* adds "threshold", and if doubling "solution" (the best goal so far).
+            SMA* adds "resume" (for another successor), "drop",
+            "remember", "backup", "move" (to another parent, by an equal path) and
+            "retire" (for a better path to its state).
         node: Its number in the search tree, from 0; None for a repeat or a threshold.
             A node that is generated again keeps its number.
         parent: Its parent's number; None for a start.
@@ -43,6 +45,7 @@ class Trace(Displayed):
         events: The first 100,000, or as many as `trace=` asked for.
         complete: False if the search had more events than that.
         problem: What was searched. It is left behind when the trace is pickled.
+        note: What else a reader must know, if anything.
 
     >>> import estrella as es
     >>> roads = {"A": [("B", 1), ("C", 5)], "B": [("C", 2)], "C": []}
@@ -58,6 +61,7 @@ class Trace(Displayed):
     events: list[Event]
     complete: bool
     problem: Any = field(default=None, compare=False)
+    note: str = field(default="", compare=False)
 
     @property
     def expansions(self) -> list[Event]:
@@ -71,7 +75,8 @@ class Trace(Displayed):
         save(self, path)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Trace, (self.algorithm, self.weights, self.events, self.complete)
+        record = self.algorithm, self.weights, self.events, self.complete
+        return Trace, (*record, None, self.note)
 
     def __str__(self) -> str:
         from estrella.explain.table import table

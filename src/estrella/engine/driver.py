@@ -166,7 +166,7 @@ class Driver:
         self._transcript, events = script, script.events.copy()
         trace = Trace(self.method.name, weights, events, script.complete, self.problem)
         if not self.method.purpose.informed and self.method.name != "uniform_cost":
-            trace.note = "With the heuristic it found no path, so this search has h = 0."
+            trace.note = "The heuristic pruned every path, so this search has h = 0."
         return trace
 
     def stats(self, earlier: Stats) -> Stats:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from itertools import groupby, islice
 
 from estrella.algorithms import recorder as kinds
+from estrella.algorithms.growth import Doubling
 from estrella.algorithms.idastar import IDAStar
 from estrella.algorithms.loop import NO_NODE
 from estrella.algorithms.recorder import Row
@@ -20,6 +21,9 @@ _NAMES = {
     kinds.IMPROVE: "improve",
     kinds.REOPEN: "reopen",
     kinds.PRUNE: "prune",
+    kinds.EXPAND: "expand",
+    kinds.GOAL: "goal",
+    kinds.SOLUTION: "solution",
 }
 
 
@@ -48,6 +52,7 @@ class Transcript:
         loop, recorder = self.run.loop, self.run.recorder
         assert recorder is not None
         if not self.complete or (self.events and self.events[-1].kind == "goal"):
+            self.complete &= not recorder.overflowed  # An anytime search goes on.
             return
         rows = [recorder.events[i] for i in range(self._read, len(recorder.events))]
         self._read += len(rows)
@@ -63,15 +68,14 @@ class Transcript:
             kind, state, g, parent, number, _, f = row
             if kind == kinds.THRESHOLD:
                 yield Event("threshold", None, None, None, 0, 0, self.run.cost(f))
-            elif kind in (kinds.EXPAND, kinds.GOAL):
+            elif kind in (kinds.EXPAND, kinds.GOAL, kinds.SOLUTION):
                 place = (
                     self._numbered.get(parent),
                     self._decode(state),
                     self.run.cost(g),
                 )
                 node = self._numbered[number] = self._places[place]
-                name = "goal" if kind == kinds.GOAL else "expand"
-                yield Event(name, *self._nodes[node][1:])
+                yield Event(_NAMES[kind], *self._nodes[node][1:])
             else:
                 yield self.successor(row)
 
@@ -100,6 +104,8 @@ class Transcript:
 class _DepthFirst(Transcript):
     """IDA* stacks a node's children last first, so they are turned round."""
 
+    _best: Event | None = None
+
     def translate(self, rows: list[Row]) -> Iterator[Event]:
         ordered: list[Row] = []
         for are_children, group in groupby(rows, lambda row: row[0] <= kinds.PRUNE):
@@ -107,7 +113,14 @@ class _DepthFirst(Transcript):
                 ordered += group
             elif ordered or self.events:  # Or else they only find the first threshold.
                 ordered += reversed(list(group))
-        return super().translate(ordered)
+        for event in super().translate(ordered):
+            self._best = event if event.kind == "solution" else self._best
+            yield event
+        loop = self.run.loop
+        is_over = isinstance(loop, Doubling) and loop.is_proved()
+        whole = self.run.recorder and not self.run.recorder.overflowed
+        if is_over and whole and self._best and loop.goal == NO_NODE:
+            yield self._best._replace(kind="goal")
 
 
 @dataclass(slots=True)
@@ -132,12 +145,15 @@ class _Bounded(Transcript):
         self._memory: dict[int, _Held] = {}
         self._news: dict[int, Cost] = {}
         """The nodes whose f may have changed in this turn, and what they remember."""
+        self._parents: set[int] = set()
+        """The loop's numbers for the node taken in this turn, and any that dropped."""
 
     def translate(self, rows: list[Row]) -> Iterator[Event]:
         for row in rows:
             kind, number = row[0], row[4]
             if kind in (kinds.EXPAND, kinds.RESUME, kinds.GOAL):
                 yield from self._back_up()
+                self._parents = {number}
             if kind <= kinds.PRUNE:
                 yield self._add(row) if kind == kinds.GENERATE else self.successor(row)
             elif number != ROOT:
@@ -158,6 +174,10 @@ class _Bounded(Transcript):
     def _change(self, node: int, row: Row) -> Iterator[Event]:
         kind, held, f = row[0], self._memory[node], self.run.cost(row[6])
         if kind in (kinds.REMEMBER, kinds.BACK_UP):
+            # Any other node's memory changes only when a better path outdoes it.
+            spent = held.all_born and held.remembered == math.inf
+            if row[4] not in self._parents and not spent:
+                yield held.event._replace(kind="retire")
             held.all_born, self._news[node] = kind == kinds.BACK_UP, f
         elif kind == kinds.MOVE:
             self._family(held.event).remove(node)
@@ -167,6 +187,7 @@ class _Bounded(Transcript):
         elif kind == kinds.DROP:
             self._family(held.event).remove(node)
             del self._memory[node]
+            self._parents.add(row[3])
             yield held.event._replace(kind="drop", f=f)
         else:
             name = {kinds.EXPAND: "expand", kinds.RESUME: "resume"}.get(kind, "goal")

@@ -23,7 +23,7 @@ from estrella.explain.story import Node, Story
 
 _SCRIPTS = "canvas", "replay", "board", "map", "tree", "panels", "main"
 _FIELDS = "state", "origin", "parent", "status", "f", "remembered", "rank", "solution"
-_MOST_CONTOURS, _MOST_GOALS, _MOST_SQUARES = 18, 50, 6_000_000
+_MOST_CONTOURS, _MOST_GOALS = 18, 50
 
 _OPEN, _CLOSED = (
     ("Open", ["open"], "next first"),
@@ -131,14 +131,13 @@ def _formula(trace: Trace) -> str:
 
 def _contours(values: list[Cost]) -> tuple[list[str], list[int]]:
     """Return a label for each contour, and each value's. Many values share bands."""
-    exact = {
-        figure(f): f for f in sorted(set(values))
-    }  # Sums of floats differ in dust.
+    # Sums of floats differ in dust, which their figures do not show.
+    exact = {figure(f): f for f in sorted(set(values))}
     if len(exact) <= _MOST_CONTOURS:
         numbers = {label: k for k, label in enumerate(exact)}
         return list(exact), [numbers[figure(f)] for f in values]
     low, *_, high = (f for f in exact.values() if f < math.inf)
-    least = float(min(high - low, 1e300)) / (_MOST_CONTOURS - 1)
+    least = float(min(max(high - low, 1e-300), 1e300)) / (_MOST_CONTOURS - 1)
     power = 10 ** math.floor(math.log10(least))
     width = next(n * power for n in (1, 2, 5, 10) if n * power >= least)
     first = low // width
@@ -160,9 +159,7 @@ def _view(story: Story) -> dict[str, Any] | None:
         goals = list(problem.is_goal.states)
     view = problem.view([*states, *goals])
     if isinstance(view, Board):
-        board = {"kind": "board", "named": problem.named_by_actions, "marks": states}
-        fits = len(states) * len(view.places) <= _MOST_SQUARES
-        return board | vars(view) if fits else None
+        return {"kind": "board", "marks": states} | vars(view)
     return _map(view, len(states)) if view else None
 
 

@@ -1,5 +1,6 @@
 """The words for a search: its name, and why each step happened."""
 
+import math
 from collections import defaultdict
 from collections.abc import Callable
 
@@ -14,16 +15,17 @@ _TITLES = {
     "uniform_cost": "Uniform-cost search",
 }
 _MOST_NAMED = 3
-_INFINITY = "inf"
 
 _CLAUSES = {
+    "retire": "give up {} for a better path",
     "drop": "drop {} to make room",
     "generate": "add {}",
     "improve": "find a cheaper path to {}",
     "reopen": "reopen {} for a cheaper path",
     "prune": "prune {} as too dear",
+    "dead end": "prune {}, where h is infinite",
     "move": "take over {}, by an equal path",
-    "repeat": "skip {}, a repeat",
+    "repeat": "skip {}, already reached",
     "remember": "{}",
     "backup": "{}",
 }
@@ -54,30 +56,47 @@ class Narrator:
     def __init__(self, trace: Trace, name: Callable[[Event], str]) -> None:
         self.algorithm, self.name = trace.algorithm, name
         self.threshold: Cost | None = None
+        self.least_pruned: Cost = math.inf
+        self.by_the_book = True
+        self.best: int | None = None
 
-    def tell(self, events: list[Event]) -> str:
-        """Say in one sentence why a step happened, and what it did."""
+    def tell(self, events: list[Event], cut: bool) -> str:
+        """Say why a step happened, and what it did until the trace was `cut`."""
         first = events[0]
         if first.kind == "threshold":
             return self.deepen(first.f)
+        if first.kind == "solution":
+            self.best, self.by_the_book = first.node, False
+            found = f"it is a goal, at cost {figure(first.g)}"
+            return f"{self.choose(first)}: {found}; now look only for a cheaper one."
+        if first.kind == "goal" and first.node == self.best:
+            return f"No goal is cheaper than {self.name(first)}, at {figure(first.g)}."
         if first.kind == "goal":
             return f"{self.choose(first)}: it is a goal, at cost {figure(first.g)}."
         done = defaultdict(list)
         for event in events:
-            done[event.kind].append(event)
+            if event.kind == "prune":
+                self.least_pruned = min(self.least_pruned, event.f)
+            dead_end = event.kind == "prune" and event.h == math.inf
+            done["dead end" if dead_end else event.kind].append(event)
         clauses = [
             form.format(self.listed(done[kind]))
             for kind, form in _CLAUSES.items()
             if kind in done
         ]
+        clauses += ["here the trace ends"] * cut
         if first.kind not in ("expand", "resume"):
             return f"Begin at the start: {'; '.join(clauses)}."
         return f"{self.choose(first)}: {'; '.join(clauses) or 'it has no successors'}."
 
     def deepen(self, threshold: Cost) -> str:
         last, self.threshold = self.threshold, threshold
+        least, self.least_pruned = self.least_pruned, math.inf
         if last is None:
             return f"Begin at the start, with the threshold {figure(threshold)}."
+        self.by_the_book &= threshold == least
+        if not self.by_the_book:
+            return f"Begin again with the threshold {figure(threshold)}."
         return (
             f"No goal is within {figure(last)}, so begin again with the least f that "
             f"was pruned as the threshold, {figure(threshold)}."
@@ -102,13 +121,13 @@ class Narrator:
         return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
 
     def item(self, event: Event) -> str:
-        name, f = self.name(event), figure(event.f)
+        name, f, infinite = self.name(event), figure(event.f), event.f == math.inf
         if event.kind == "remember":
-            return f"{name} remembers {'nothing more' if f == _INFINITY else f}"
+            return f"{name} remembers {'nothing more' if infinite else f}"
         if event.kind == "backup":
-            return f"{name} becomes {f}"
-        if event.kind in ("repeat", "move"):
+            return f"{name}'s f becomes {f}"
+        if event.kind in ("repeat", "move") or event.h == math.inf:
             return name
-        if event.kind == "generate" and f == _INFINITY:
+        if event.kind == "generate" and infinite:
             return f"{name} (inf, at the depth limit)"
         return f"{name} ({f})"

@@ -11,8 +11,8 @@ from estrella.core.trace import Event, Trace
 from estrella.engine.domain import Domain
 from estrella.explain.sentences import Narrator, figure, title
 
-_LONGEST_NAME = 200
-_OPENERS = "expand", "resume", "goal", "threshold"
+_LONGEST_NAME, _MOST_ACTIONS = 200, 12
+_OPENERS = "expand", "resume", "solution", "goal", "threshold"
 
 
 @dataclass(slots=True)
@@ -66,7 +66,7 @@ class Story:
 
     Attributes:
         title: The algorithm's name, for a person.
-        notice: Says that the trace was cut short, if it was.
+        notice: The trace's note; and that it was cut short, if it was.
         states, names: The distinct states, and each as one line of harmless text.
         nodes: As they are after the last step.
         steps: Undoing their changes, last first, leaves every node absent.
@@ -74,11 +74,8 @@ class Story:
 
     def __init__(self, trace: Trace) -> None:
         self.trace, self.title = trace, title(trace)
-        self.notice = ""
-        if not trace.complete:
-            self.notice = (
-                f"The trace keeps only the search's first {len(trace.events):,} events."
-            )
+        cut = f"The trace keeps only the search's first {len(trace.events):,} events."
+        self.notice = trace.note if trace.complete else f"{cut} {trace.note}".strip()
         self.states = list(dict.fromkeys(e.state for e in trace.events if _is_child(e)))
         label = _labeller(trace)
         self.names = [_shortened(inert(label(state))) for state in self.states]
@@ -93,7 +90,8 @@ class Story:
         narrator = Narrator(trace, lambda e: self.names[self._numbers[e.state]])
         for events in _turns(trace):
             self._play(events)
-            self.steps[-1].sentence = narrator.tell(events)
+            is_cut = not trace.complete and events[-1] is trace.events[-1]
+            self.steps[-1].sentence = narrator.tell(events, is_cut)
 
     def name(self, node: int) -> str:
         return self.names[self.nodes[node].state]
@@ -162,6 +160,9 @@ class Story:
             ancestor: int | None = node
             while ancestor is not None:
                 self._set(ancestor, solution=True)
+                if algorithm == "idastar" and ancestor not in self._path:
+                    # The search had gone on from this goal, to prove it cheapest.
+                    self._set(ancestor, status="path", rank=ancestor)
                 ancestor = self.nodes[ancestor].parent
 
     def _clear(self) -> None:
@@ -188,8 +189,9 @@ def _turns(trace: Trace) -> Iterator[list[Event]]:
             trace.algorithm == "smastar" and event.parent is None and _is_child(event)
         )
         if turn and (event.kind in _OPENERS or start):
+            room = [turn.pop()] if start and turn[-1].kind == "drop" else []
             yield turn
-            turn = []
+            turn = room
         turn.append(event)
     if turn:
         yield turn
@@ -209,14 +211,15 @@ def _labeller(trace: Trace) -> Callable[[State], str]:
         return str
     if not problem.named_by_actions:
         return problem.label
-    ways, actions = dict.fromkeys(problem.starts, ""), dict[State, str]()
+    ways: dict[State, tuple[str, ...]] = dict.fromkeys(problem.starts, ())
     for event in trace.events:
         if event.kind in ("expand", "resume"):
-            way, steps = ways[event.state], problem.successors(event.state)
-            actions = {step[0]: f"{way} {step[-1]}".strip() for step in steps}
+            way = ways[event.state]
+            way = way if len(way) < _MOST_ACTIONS else ("...", *way[2:])
+            actions = {step[0]: step[-1] for step in problem.successors(event.state)}
         elif _is_child(event) and event.state not in ways:
-            ways[event.state] = actions[event.state]
-    return lambda state: ways[state] or "start"
+            ways[event.state] = *way, actions[event.state]
+    return lambda state: " ".join(ways[state]) or "start"
 
 
 def _shortened(name: str) -> str:

@@ -14,6 +14,7 @@ class Tree {
 
     const [columns, rows] = view?.kind === "board" ? boardSize(view) : [Infinity, 0];
     this.unit = columns * rows <= 130 ? Math.min(18, 108 / columns) : 0;
+    this.named = view?.places?.length < columns * rows; // A net has a corner free for its name.
     const longest = (most, n) =>
       Math.max(most, replay.sum(n).length, this.unit ? 0 : names[replay.nodes.state[n]].length);
     const letters = [...this.depth.keys()].reduce(longest, 0);
@@ -141,7 +142,7 @@ class Tree {
     if (style.dash) pen.globalAlpha = unit ? 0.5 : 1;
     if (unit) drawBoard(pen, replay.story.view, replay.story.view.marks[replay.nodes.state[n]], 0, -9, unit);
     else write(pen, replay.name(n), 0, -8, { ...text, size: 13, bold: !style.dash });
-    if (unit && replay.story.view.named) {
+    if (unit && this.named) {
       write(pen, replay.name(n), width / 4 - 2, 15 - height / 2, {
         ...text,
         bold: true,
