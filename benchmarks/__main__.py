@@ -7,6 +7,8 @@ import argparse
 from pathlib import Path
 
 from benchmarks import (
+    answers,
+    batches,
     checking,
     cubes,
     engine,
@@ -16,9 +18,12 @@ from benchmarks import (
     pages,
     patterns,
     roads,
+    scaling,
 )
 
 SUITES = {
+    "answers": answers,
+    "batches": batches,
     "checking": checking,
     "cubes": cubes,
     "engine": engine,
@@ -28,6 +33,7 @@ SUITES = {
     "pages": pages,
     "patterns": patterns,
     "roads": roads,
+    "scaling": scaling,
 }
 
 
