@@ -196,3 +196,27 @@ class Trail:
     def copy(self, arc: int, place: int) -> None:
         for i in range(self.halves[arc][2]):
             self.nodes[place + i] = self.nodes[self.places[arc] + i]
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class Pairs:
+    """Many queries, each from one node to another, for one call."""
+
+    ends: Any
+    found: Any
+    """What `Query.run` returns for each."""
+    paths: Any
+    """Their paths, end to end."""
+
+    def run(self, query: Query) -> int:
+        """Answer pairs while any path would fit, and return how many."""
+        done = used = 0
+        while done < len(self.ends) and used + len(query.path) <= len(self.paths):
+            source, target = self.ends.item(done)
+            answer = query.run(((source, 0.0), (target, 0.0)), 1)
+            self.found[done] = answer
+            for i in range(min(answer[1], len(query.path))):
+                self.paths[used] = query.path[i]
+                used += 1
+            done += 1
+        return done

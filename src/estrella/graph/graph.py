@@ -212,14 +212,22 @@ class Graph(Displayed):
         >>> [result.cost for result in graph.route_many(["a", "b"], ["c", "c"])]
         [3, 2]
         """
-        starts = self.nodes[self._numbers(starts, "starts")]
-        goals = self.nodes[self._numbers(goals, "goals")]
+        starts, goals = self._numbers(starts, "starts"), self._numbers(goals, "goals")
         if len(starts) != len(goals):
             raise InputError(
                 f"route_many pairs {count(len(starts), 'start')} with "
                 f"{count(len(goals), 'goal')}; cost_matrix takes every pair."
             )
-        return route_each(self.route, list(zip(starts, goals, strict=True)), options)
+        if options.keys() <= {"workers"}:
+            pairs = list(zip(starts, goals, strict=True))
+            threads = checked_workers(options.get("workers")) or 1
+            take = self.nodes.array.take
+            if results := self._network.search_pairs(pairs, take, threads):
+                for result in results:
+                    result.subject = self
+                return results
+        named = zip(self.nodes[starts], self.nodes[goals], strict=True)
+        return route_each(self.route, list(named), options)
 
     def cost_matrix(
         self,

@@ -1,7 +1,7 @@
 """What `prepare` builds: a contraction hierarchy, or failing that, landmarks."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ from estrella.algorithms.dijkstra import BACKWARD, FORWARD
 from estrella.algorithms.hierarchy import Upward
 from estrella.algorithms.outdated import Outdated, Remaining
 from estrella.algorithms.potentials import Landmarks, Potential
-from estrella.algorithms.transit import Core, Query
+from estrella.algorithms.transit import Core, Pairs, Query
 from estrella.core.primitives import ROUNDING
 from estrella.core.result import Stats
 from estrella.graph.arrays import END, Array, Ends, compiled, records
@@ -21,6 +21,7 @@ from estrella.graph.contracting import contract
 from estrella.graph.workspace import Found, Workspace
 
 _LEAST_TIGHTNESS = 0.7
+_PATHS_AT_ONCE = 1 << 18
 _MOST_BARGAINS = 64
 """Each costs every query some microseconds. The rest only weaken its estimates."""
 
@@ -159,13 +160,33 @@ class Hierarchy(Index):
         stats = Stats("hierarchy", expanded, generated, 0, reached, 0.0, True, [])
         return cost, path, stats
 
+    def routes(self, work: Workspace, pairs: Array) -> Iterator[Found | None]:
+        """Yield what `route` gives for each pair of nodes, if no cost has changed."""
+        query, most = self._query(work), len(work.path)
+        found = np.empty(len(pairs), "f8, i8, i8, i8, i8")
+        paths = np.empty(most + _PATHS_AT_ONCE, "i4")
+        while len(pairs):
+            batch, used = Pairs(pairs, found, paths), 0
+            done = compiled(Pairs.run, batch, query)(batch, query)
+            for cost, length, expanded, generated, reached in found[:done].tolist():
+                began, used = used, used + min(length, most)
+                stats = Stats("hierarchy", expanded, generated, 0, reached, 0.0, True)
+                yield None if length > most else (cost, paths[began:used].copy(), stats)
+            pairs = pairs[done:]
+
+    def _query(self, work: Workspace) -> Any:
+        if Query not in work.kept:
+            from estrella.engine.jit import Pinned
+
+            work.kept[Query] = Pinned(transit_query(self.arrays, work.path))
+        return work.kept[Query]
+
     def _set_up(self, work: Workspace, ends: Any) -> Any:
         """Keep the kernel for this type of `ends`, and the query that it runs."""
-        from estrella.engine.jit import Pinned
-
-        if Query not in work.kept:
-            work.kept[Query] = Pinned(transit_query(self.arrays, work.path))
-        query, like = work.kept[Query], ((0, 0.0),) * 2 if type(ends) is tuple else ends
+        query, like = (
+            self._query(work),
+            ((0, 0.0),) * 2 if type(ends) is tuple else ends,
+        )
         work.kept[type(ends)] = compiled(Query.run, query, like, 0), query
         return work.kept[type(ends)]
 

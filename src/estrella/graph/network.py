@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from fractions import Fraction
 from functools import cached_property, partial
-from itertools import product
+from itertools import chain, product
 from time import perf_counter
-from typing import Any, Self, Unpack
+from typing import Any, Self, TypeAlias, Unpack
 
 import numpy as np
 
@@ -20,6 +20,7 @@ from estrella.engine import api
 from estrella.engine.attempt import no_solution
 from estrella.engine.batch import route_each
 from estrella.engine.budget import Budget, Limits
+from estrella.engine.crew import in_threads
 from estrella.engine.driver import START_UP_SECONDS
 from estrella.graph import geometry, index, matrices
 from estrella.graph.arrays import (
@@ -34,6 +35,8 @@ from estrella.graph.path import Path
 from estrella.graph.problem import NetworkProblem
 from estrella.graph.workspace import Found, Workspace
 
+Decoder: TypeAlias = Callable[[Array], Array]
+
 MOST_ARCS = 200_000_000
 """Arcs, shortcuts included, are numbered in 32 bits."""
 
@@ -42,6 +45,8 @@ _SMALL = 20_000
 """With more arcs than this, a search or two would repay compiling."""
 _SWEEPS_PER_INDEX = 100
 """Preparing takes about as long as this many searches of the whole graph."""
+_RUN = 256
+"""The routes in one compiled call."""
 _MOST_AIMS = 8
 """With more sources and targets, aiming at one of each would mislead."""
 
@@ -116,7 +121,7 @@ class Network:
         sources: Ends,
         targets: Ends,
         budget: Budget | None = None,
-        decode: Callable[[Array], Array] = np.asarray,
+        decode: Decoder = np.asarray,
     ) -> Result:
         """Route in compiled code. Of the limits, it heeds only cost and time."""
         began, work = perf_counter(), self._borrow()
@@ -126,6 +131,40 @@ class Network:
         )
         self._idle.append(work)
         stats.seconds = perf_counter() - began
+        return self._result(cost, nodes, stats, budget, decode)
+
+    def search_pairs(
+        self, pairs: list[tuple[int, int]], decode: Decoder, workers: int
+    ) -> list[Result] | None:
+        """Route between pairs of nodes in compiled runs, if the index allows that."""
+        hierarchy = self._index
+        if not isinstance(hierarchy, index.Hierarchy) or hierarchy.outdated:
+            return None
+
+        def search_run(first: int) -> list[Result]:
+            began, run = perf_counter(), pairs[first : first + _RUN]
+            with self._workspace() as work:
+                routes = list(hierarchy.routes(work, np.array(run, "i8, i8")))
+            results, seconds = [], (perf_counter() - began) / len(run)
+            for (a, b), found in zip(run, routes, strict=True):
+                if found:
+                    found[2].seconds = seconds
+                    results.append(self._result(*found, None, decode))
+                else:
+                    results.append(self.search([(a, 0)], [(b, 0)], None, decode))
+            return results
+
+        runs = in_threads(search_run, range(0, len(pairs), _RUN), workers)
+        return list(chain.from_iterable(runs))
+
+    def _result(
+        self,
+        cost: Cost,
+        nodes: Array,
+        stats: Stats,
+        budget: Budget | None,
+        decode: Decoder,
+    ) -> Result:
         if cost is None or cost == math.inf or (budget and cost > budget.max_cost):
             return _failure(cost, stats, budget or Budget({}))
         stats.lower_bound = cost = int(cost) if self.whole and cost % 1 == 0 else cost
