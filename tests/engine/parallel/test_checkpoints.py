@@ -3,6 +3,7 @@
 import json
 import math
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -92,6 +93,16 @@ def test_killed_and_started_again_with_other_hashes(file):
 def lower_bound(file):
     lines = file.read_text().splitlines() if file.exists() else []
     return json.loads(lines[1])["lower_bound"] if lines[1:] else 0
+
+
+def test_a_file_of_format_1(file):
+    """An earlier release saved it after 100 expansions. Never make it again."""
+    shutil.copy(Path(__file__).parents[2] / "saved/idastar-1.checkpoint", file)
+    children = {n: [2 * n, 2 * n + 1] for n in range(128)}
+    problem = es.Problem(1, neighbors=children.get, goal=127)
+    result, whole = es.idastar(problem, checkpoint=file), es.idastar(problem)
+    assert (result.path, outcome(result)) == (whole.path, outcome(whole))
+    assert result.stats.expanded == whole.stats.expanded - 100
 
 
 def test_ctrl_c_saves(file):

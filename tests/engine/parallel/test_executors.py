@@ -23,14 +23,6 @@ def test_successors_in_another_order(executor, at_once, reports):
     assert reports
 
 
-def test_a_compiled_problem(executor, at_once, reports):
-    problem = tree(5_000_000, compile=True)
-    assert outcome(es.idastar(problem, executor=executor)) == outcome(
-        es.idastar(problem)
-    )
-    assert reports
-
-
 def test_a_puzzle_with_tables(cluster, at_once, reports):
     puzzle = korf(KORF_2, heuristic="patterns").prepare(table_limit="1MB")
     shared = es.idastar(puzzle, executor=cluster, max_cost=53)
@@ -39,7 +31,7 @@ def test_a_puzzle_with_tables(cluster, at_once, reports):
     assert reports
 
 
-def test_a_worker_is_killed(cluster, at_once, reports):
+def test_a_compiled_problem_while_a_worker_is_killed(cluster, at_once, reports):
     victims = [*cluster.run(os.getpid).values()][:1]
 
     def kill(stats):
@@ -47,9 +39,12 @@ def test_a_worker_is_killed(cluster, at_once, reports):
             os.kill(victims.pop(), signal.SIGKILL)
 
     problem = tree(0, compile=True)
-    shared = es.idastar(problem, executor=cluster, max_cost=24, progress=kill)
+    shared = es.idastar(problem, executor=cluster, max_cost=23, progress=kill)
     assert not victims
-    assert work(shared) == work(es.idastar(problem, max_cost=24))
+    assert work(shared) == work(es.idastar(problem, max_cost=23))
+    problem = tree(5_000_000, compile=True)
+    shared = es.idastar(problem, executor=cluster)
+    assert outcome(shared) == outcome(es.idastar(problem))
     cluster.wait_for_workers(2)
 
 

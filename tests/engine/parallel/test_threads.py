@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import estrella as es
+from tests.cube import simulator
 from tests.engine.parallel.problems import (
     KORF_2,
     KORF_12,
@@ -188,6 +189,15 @@ def test_solve_on_a_puzzle_with_tables(at_once, reports):
     puzzle = korf(KORF_2, heuristic="patterns")
     result = es.solve(puzzle, workers=2, table_limit="1MB")
     assert (result.cost, result.optimal, result.path[-1]) == (55, True, puzzle.goal)
+    assert reports
+
+
+def test_solve_on_a_cube(at_once, reports):
+    """Reid proved that no stretch of his superflip has a shorter form."""
+    cube = es.Cube("U R2 F B R B2 R U2 L B2 R U' D' R2")
+    result = es.solve(cube, workers=2, table_limit="60MB")
+    assert (result.cost, result.optimal) == (14, True)
+    assert simulator.solves(cube.start, result.actions)
     assert reports
 
 

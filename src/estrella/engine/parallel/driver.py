@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from estrella.engine.parallel.team import Team
 
 HOME_SECONDS = 0.02
-"""A contour that ends within this time is not worth sharing."""
+"""A contour is shared once it and the one before it have taken this long."""
 
 _POLL_SECONDS = 0.02
 
@@ -69,7 +69,8 @@ class SharingDriver(Driver):
             self.method = dataclasses.replace(self.method, options=floor)
         super()._start(encoding)
         self._job: Job | None = None
-        self._contour, self._contour_began = 0, self.seconds
+        self._contour = 0
+        self._contour_began = self._last_began = self.seconds
         if journal:
             self.run.torn = True
             self._add(journal.restore(self))
@@ -101,12 +102,14 @@ class SharingDriver(Driver):
             self._collect(budget)
         finally:
             self.seconds += perf_counter() - began
+        budget.expansions_left = last_expansion - self.loop.expanded
         return self.outcome != FULL
 
     def _should_share(self) -> bool:
         if self._contour != len(self.loop.thresholds):
-            self._contour, self._contour_began = len(self.loop.thresholds), self.seconds
-        lasts = self.seconds - self._contour_began >= HOME_SECONDS
+            self._last_began, self._contour_began = self._contour_began, self.seconds
+            self._contour = len(self.loop.thresholds)
+        lasts = self.seconds - self._last_began >= HOME_SECONDS
         if not lasts or not len(self.loop.stack) or self.is_provisional:
             return False
         # Ctrl-C tears a plain loop, whereas a task leaves its subtrees to be saved.

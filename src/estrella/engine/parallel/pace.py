@@ -2,9 +2,10 @@
 
 from typing import NamedTuple
 
-PARTS = 8
+PARTS = 4
+"""More would share out a contour sooner, but burden the client with tiny tasks."""
 
-_PLENTY = 8
+_PLENTY = 4
 """Sets of subtrees for each worker, beyond which there is no more cutting."""
 _AGE_SHARE = 1 / 32
 """The last task of a contour keeps all others waiting, so none is a larger share."""
@@ -34,4 +35,4 @@ class Pace(NamedTuple):
 
 ALONE = Pace(shortest=0.1, longest=0.1, handling=0, depth=1)
 THREADS = Pace(shortest=0.005, longest=0.25, handling=0.001, depth=2)
-REMOTE = Pace(shortest=0.05, longest=2, handling=0.002, depth=2)
+REMOTE = Pace(shortest=0.05, longest=2, handling=0.004, depth=2)

@@ -54,12 +54,6 @@ def split(loop: IDAStar, parts: int) -> list[Subtrees]:
     return [_select(rows, parents, *hand) for hand in hands if any(hand)]
 
 
-def path_to(loop: IDAStar, goal: int) -> Subtrees:
-    """Return a node's subtree alone."""
-    rows = _joined(loop.nodes)
-    return _select(rows, _parents(rows), [goal], [])
-
-
 def along(loop: IDAStar, path: list[Node]) -> Subtrees:
     """Return the subtree at the end of a path."""
     rows: Any = [(s, g, i - 1, step) for i, (s, g, _, step) in enumerate(path)]

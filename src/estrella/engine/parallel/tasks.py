@@ -17,7 +17,7 @@ from estrella.engine.domain import Domain
 from estrella.engine.driver import encode
 from estrella.engine.encoding import Encoding, Purpose
 from estrella.engine.interpreted import Interpreted
-from estrella.engine.parallel.subtrees import Subtrees, load, path_to, split
+from estrella.engine.parallel.subtrees import Subtrees, along, load, split
 from estrella.engine.run import Run
 
 _SEARCH_TO_LOAD = 10
@@ -146,6 +146,6 @@ def _search(run: Run, task: Task) -> Report:
     counts = loop.expanded, loop.generated, loop.peak_nodes
     report = Report(*counts, loop.next_bound, loop.least_pruned)
     if outcome == FOUND:
-        report.goal, loop.unexpanded = path_to(loop, loop.goal), loop.goal
+        report.goal, loop.unexpanded = along(loop, loop.solution()), loop.goal
     report.unfinished, report.out_of_memory = split(loop, task.parts), outcome == FULL
     return report

@@ -37,11 +37,7 @@ class Team:
         self._builders = self.pool.workers if local else None
         self.journal: Journal | None = None
         self._driver: SharingDriver | None = None
-        self._path, self._problem = checkpoint, ""
-        if checkpoint is not None:
-            from estrella.engine.fingerprint import fingerprint
-
-            self._problem = fingerprint(problem)
+        self._problem, self._path, self._name = problem, checkpoint, ""
 
     @property
     def is_wanted(self) -> bool:
@@ -53,11 +49,14 @@ class Team:
     def serving(self, budget: Budget) -> Self:
         """Open the checkpoint, and join a budget."""
         if self._path is not None:
+            from estrella.engine.fingerprint import fingerprint
             from estrella.engine.parallel.journal import Journal
 
             if budget.events:
                 raise InputError("A traced search cannot have a checkpoint.")
-            self.journal = Journal(self._path, self._problem)
+            # Only once, since a search may fill the caches of the user's functions.
+            self._name = self._name or fingerprint(self._problem)
+            self.journal = Journal(self._path, self._name)
         budget.workers = self._builders
         budget.team = None if budget.events else self
         return self
