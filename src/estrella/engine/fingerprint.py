@@ -64,7 +64,8 @@ class _Digests:
             return b"{" + b"".join(sorted(map(self.of, value)))
         if type(value) is dict:
             return b":" + b"".join(sorted(map(self.of, value.items())))
-        if hasattr(type(value), "__array_interface__") and not value.dtype.hasobject:
+        numpy = sys.modules.get("numpy")
+        if numpy and isinstance(value, numpy.ndarray) and not value.dtype.hasobject:
             return self.of((value.dtype.str, value.shape)) + bytes(value.tobytes())
         return b"<" + self.of(_parts(value))
 
@@ -74,6 +75,8 @@ def _parts(value: Any) -> Any:
     if isinstance(value, Domain):
         guide = (value.heuristic, value.admissible) if value.own_heuristic else None
         return value.identity(), guide
+    if type(value).__module__.startswith("estrella.") and hasattr(value, "identity"):
+        return value.identity()
     if type(value) is CACHED_FUNCTION or type(value).__name__ == "CPUDispatcher":
         return value.__wrapped__
     if isinstance(value, FunctionType):
