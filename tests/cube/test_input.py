@@ -2,6 +2,7 @@ import random
 import re
 from collections import Counter
 
+import numpy as np
 import pytest
 
 import estrella as es
@@ -50,6 +51,9 @@ def test_every_move_agrees_with_the_simulator(solved):
         ("[F: [R, U]]'", "F U R U' R' F'"),
         ("[(R, U), F]", "R U F U' R' F'"),
         ("(R U)105000000000001", "R U"),
+        ("\ufeff12. R\u200b U", "R U"),
+        ("RRUUFFDDLLBB", "R2 U2 F2 D2 L2 B2"),
+        ("RUFLDB" * 7, "R U F L D B " * 7),
         ("RU" * 27, "R U " * 27),
         ("U R F D L B " * 9, "U R F D L B " * 9),
     ],
@@ -66,6 +70,8 @@ def test_notation(text, moves):
         ("R''", "character 3"),
         ("R2'2", "character 4"),
         ("Mw", "'w'"),
+        ("1. R U\n2. F", "'2', at character 8"),
+        ({"R", "U"}, "must be text"),
         ("3Rw", "'3'"),
         ("R (U F", "'(', at character 3 of the scramble, is never closed"),
         ("[R, U", "never closed"),
@@ -98,6 +104,9 @@ def test_any_six_symbols(symbols, facelets, size):
     ("facelets", "size", "cause"),
     [
         (MIXED[1:], 3, "54 facelets, not 53"),
+        (MIXED[9:], 3, "54 facelets, not 45"),
+        (MIXED + "UUUU", 3, "54 facelets, not 58"),
+        (MIXED_2[4:], 2, "24 facelets, not 20"),
         (MIXED_2, 3, "make the size 2"),
         ("R" + SOLVED[1:], 3, "colour counts.*'R' has 10 facelets, 'U' has 8"),
         ("?" + SOLVED[1:], 3, "'\\?' has 1 facelet"),
@@ -125,6 +134,23 @@ def test_impossible_cubes_are_diagnosed(facelets, size, cause):
         es.Cube(facelets, size=size)
     with pytest.raises(es.InputError, match=f"goal is impossible.*{cause}"):
         es.Cube("R", goal=facelets, size=size)
+
+
+@pytest.mark.parametrize(("facelets", "size"), [(MIXED, 3), (MIXED_2, 2)])
+def test_a_net_is_read_back(facelets, size):
+    net = str(es.Cube(facelets=facelets, size=size))
+    for text in net, f"\n{net}\n\n", net.replace(" ", ""):
+        assert es.Cube(facelets=text, size=size).start == facelets
+        assert es.Cube(text, size=size).start == facelets
+
+
+def test_arrays_and_names_of_colours():
+    names = "white", "red", "green", "yellow", "orange", "blue"
+    numbers = np.array([*map("URFDLB".index, MIXED)]).reshape(6, 3, 3)
+    for facelets, symbols in (numbers, "012345"), (np.take(names, numbers), "wrgyob"):
+        expected = MIXED.translate(str.maketrans("URFDLB", symbols))
+        assert es.Cube(facelets=facelets).start == expected
+    assert es.Cube(reversed(["U", "R"])).start == apply("R U")
 
 
 def test_no_swap_of_two_unlike_stickers_is_a_cube():

@@ -5,7 +5,7 @@ Its solvers need NumPy, so each is imported when it is called for.
 
 import inspect
 import random
-from collections.abc import Callable, Iterator, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, Self
 
 from estrella.core.costs import Step
@@ -19,7 +19,7 @@ from estrella.cube import net
 from estrella.cube.cubies import SOLVED, TURN_NAMES, Cubies
 from estrella.cube.facelets import is_odd, stickers, upright
 from estrella.cube.geometry import FACES
-from estrella.cube.notation import effect, facelet_words, looks_like_facelets
+from estrella.cube.notation import as_text, effect, looks_like_facelets, read_facelets
 from estrella.engine.budget import Budget
 from estrella.engine.domain import Domain
 from estrella.engine.encoding import Encoding, Purpose, Route
@@ -76,7 +76,7 @@ class Cube(Domain, Displayed):
         self,
         scramble: str | Iterable[str] | None = None,
         *,
-        facelets: str | None = None,
+        facelets: str | Iterable[object] | None = None,
         size: int = 3,
         metric: str = "half",
         goal: str | Iterable[str] | None = None,
@@ -98,7 +98,7 @@ class Cube(Domain, Displayed):
         scheme, self.position = stickers(self.size).checked(start)
         self.goal = stickers(self.size).solved(scheme)
         if goal is not None:
-            self.goal = self._read_goal(_text(goal, "goal"), scheme)
+            self.goal = self._read_goal(as_text(goal, "goal"), scheme)
             self.position = self.position_of(start)
         self.own_heuristic = heuristic is not None
         if compile and self.own_heuristic:
@@ -116,17 +116,17 @@ class Cube(Domain, Displayed):
 
     def _read_start(self, scramble: object, facelets: object) -> str:
         if facelets is not None:
-            return "".join(facelet_words(_text(facelets, "facelets")))
-        text = "" if scramble is None else _text(scramble, "scramble")
+            return read_facelets(as_text(facelets, "facelets"))
+        text = "" if scramble is None else as_text(scramble, "scramble")
         if looks_like_facelets(text, self.size):
-            return "".join(facelet_words(text))
+            return read_facelets(text)
         return stickers(self.size).painted(FACES, effect(text, self.size))
 
     def _read_goal(self, text: str, scheme: str) -> str:
         """Return the goal in the start's symbols, and held as the start is."""
         kind = stickers(self.size)
         if looks_like_facelets(text, self.size):
-            goal = "".join(facelet_words(text))
+            goal = read_facelets(text)
             try:
                 own, _ = kind.checked(goal)
             except InputError as error:
@@ -289,11 +289,3 @@ class Cube(Domain, Displayed):
         from estrella.cube.optimal import solve
 
         return solve(self, budget, table_limit)
-
-
-def _text(value: object, what: str) -> str:
-    if isinstance(value, str):
-        return value
-    if isinstance(value, list | tuple):
-        return " ".join(map(str, value))
-    raise InputError(f"The {what} must be text, not {brief(value)}.")

@@ -183,7 +183,7 @@ class Stickers:
         if mirrored == 8:
             return InputError(
                 "The centres are mirrored: the corners go round the other way, as if "
-                "two opposite centres had been swapped."
+                "two opposite centres had changed places."
             )
         try:
             own = self._scheme_of_corners(text)

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable, Mapping, Set
 from contextlib import suppress
 from functools import reduce
 
@@ -23,8 +24,9 @@ _ROTATIONS = {"x": "R", "y": "U", "z": "F", "X": "R", "Y": "U", "Z": "F"}
 _CLOSING = {"(": ")", "[": "]"}
 _PRIMES = str.maketrans(dict.fromkeys("\u2018\u2019\u2032\u02b9\u02bc\u00b4`", "'"))
 _SEPARATORS = str.maketrans(",;/|", "    ")
+_INVISIBLE = str.maketrans("\ufeff\u200b", "  ", "\ufe0f")
 _TOKEN = re.compile(
-    r"//.*|(?P<name>[URFDLB]w|\S)"
+    r"//.*|\A\s*\d+[.)]\s|(?P<name>[URFDLB]w|\S)"
     r"(?:(?<=[)\]])[*^\u00d7](?=\d))?(?P<suffix>(?<=[\w)\]*^\u00d7])(?:'\d+|\d*'?))?"
 )
 
@@ -51,10 +53,35 @@ MOVES = _moves()
 _KNOWN = {3: MOVES, 2: {n: move for n, move in MOVES.items() if n[0] not in _SLICES}}
 
 
-def facelet_words(text: str) -> list[str]:
-    """Split facelets at spaces, and at punctuation that is not one of six symbols."""
-    has_more = len(set("".join(text.split()))) > 6
-    return (text.translate(_SEPARATORS) if has_more else text).split()
+def as_text(value: object, what: str) -> str:
+    """Return text without the marks that come with pasting, or join up its items."""
+    if isinstance(value, str):
+        return value.translate(_INVISIBLE)
+    if not isinstance(value, Iterable) or isinstance(value, bytes | Set | Mapping):
+        raise InputError(f"The {what} must be text, not {brief(value)}.")
+    return " ".join(
+        as_text(item if isinstance(item, Iterable) else str(item), what)
+        for item in value
+    )
+
+
+def read_facelets(text: str) -> str:
+    """Return a symbol for each facelet, given face by face or laid out as a net.
+
+    >>> read_facelets("white " * 4 + "red green yellow orange blue " * 4)[:6]
+    'wwwwrg'
+    """
+    if len(set("".join(text.split()))) > 6:  # Else the punctuation is among the six.
+        text = text.translate(_SEPARATORS)
+    if len(words := text.split()) in (24, 54) and len(set(words)) == 6:
+        text = re.sub(r"(\S)\S+", r"\1", text)
+    rows = ["".join(line.split()) for line in text.splitlines() if line.strip()]
+    size = len(rows) // 3
+    if list(map(len, rows)) == [size * n for n in (1, 4, 1) for _ in range(size)]:
+        cut = [slice(size * face, size * (face + 1)) for face in range(4)]
+        left, front, right, back = ([r[c] for r in rows[size:-size]] for c in cut)
+        rows = rows[:size] + right + front + rows[-size:] + left + back
+    return "".join(rows)
 
 
 def looks_like_facelets(text: str, size: int) -> bool:
@@ -65,16 +92,18 @@ def looks_like_facelets(text: str, size: int) -> bool:
     >>> looks_like_facelets("U R F D L B " * 4, 2)
     False
     """
-    words = facelet_words(text)
-    length = sum(map(len, words))
-    if length not in (24, 54) and abs(length - 6 * size**2) > size:
+    used = set(text.translate(_PRIMES))
+    if not used.isdisjoint(FACES + "'") and not used.isdisjoint("23'(["):
         return False
-    if all(word in MOVES for word in words):
-        repeats = any(map(str.__eq__, words, words[1:]))
-        return repeats and list(Counter(words).values()) == [length / 6] * 6
-    used = set("".join(words).translate(_PRIMES))
-    has_turns = not used.isdisjoint(FACES + "'") and not used.isdisjoint("23'([")
-    return 5 <= len(used) <= 7 and not has_turns
+    symbols = read_facelets(text)
+    # Nobody turns a face twice running, but neighbouring stickers are often alike.
+    repeats = any(map(str.__eq__, symbols, symbols[1:]))
+    if all(word in MOVES for word in text.translate(_SEPARATORS).split()):
+        counts = list(Counter(symbols).values())
+        return repeats and counts in ([4] * 6, [9] * 6)
+    is_near = len(symbols) in (24, 54) or abs(len(symbols) - 6 * size**2) <= size
+    is_long = repeats and len(symbols) >= 4 * size**2
+    return (is_near or is_long) and 5 <= len(set(symbols)) <= 7
 
 
 def effect(text: str, size: int = 3, what: str = "scramble") -> Permutation:
