@@ -20,7 +20,7 @@ def last_iteration(puzzle, optimum):
         if g + puzzle.heuristic(state) > optimum * (1 + 1e-12):
             return 0
         steps = (step for step in puzzle.successors(state) if step[0] not in path)
-        return 1 + sum(count(s, g + cost, path | {s}) for s, cost, _ in steps)
+        return 1 + sum(count(s, g + cost, path | {s}) for s, cost in steps)
 
     return count(puzzle.start, 0, {puzzle.start})
 
@@ -39,9 +39,26 @@ def tree(unit, offset=0, compile=False, depth=11):
     return es.Problem(1, successors, is_goal=is_goal, compile=compile)
 
 
+def weighted_puzzle(seed):
+    """An 8-puzzle in which each tile costs the square root of its own prime to move."""
+    prices = (0, *map(math.sqrt, (2, 3, 5, 7, 11, 13, 17, 19)))
+    plain = es.SlidingPuzzle.random((3, 3), seed)
+
+    def successors(board):
+        return [(b, prices[b[board.index(0)]]) for b, *_ in plain.successors(board)]
+
+    def manhattan(board):
+        return sum(
+            prices[t] * (abs(i // 3 - (t - 1) // 3) + abs(i % 3 - (t - 1) % 3))
+            for i, t in enumerate(board)
+        )
+
+    return es.Problem(plain.start, successors, goal=plain.goal, heuristic=manhattan)
+
+
 def test_irrational_costs_take_at_most_five_last_iterations():
-    for seed in range(20):
-        puzzle = es.SlidingPuzzle.random((3, 3), seed, costs=IRRATIONAL)
+    for seed in range(25):
+        puzzle = weighted_puzzle(seed)
         optimum, result = es.astar(puzzle).cost, es.idastar(puzzle, doubling=True)
         assert result.optimal
         assert result.cost == pytest.approx(optimum)

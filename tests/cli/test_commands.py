@@ -62,6 +62,7 @@ def test_a_file_of_boards_goes_on_past_a_bad_line(estrella):
         ("--algorithm greedy", "greedy", 450, False),
         ("--weight 3", "astar", 450, False),
         ("--max-nodes 4", "smastar", 450, False),
+        ("--doubling", "idastar", 418, True),
         ("--max-cost 418 --time-limit 60 --memory-limit 1GB", "astar", 418, True),
     ],
 )

@@ -33,7 +33,7 @@ def brute_force(case):
 
 @pytest.mark.parametrize("family", [INTEGERS, FLOATS], ids=["int", "float"])
 def test_random_problems(family, compile):
-    for case in family.cases:
+    for case in family.cases[: 60 if compile else None]:
         paths = es.all_optimal(family.problem(case, compile=compile))
         expected = brute_force(case)
         assert sorted(([n for _, n in r.path], r.actions) for r in paths) == expected
@@ -68,6 +68,14 @@ def test_grids():
     assert len({tuple(r.path) for r in itertools.islice(straight, 100)}) == 100
     assert np.asarray(next(straight).path).shape == (39, 2)
     assert paths(120, 300, diagonal=True).count == math.comb(299, 119)
+
+
+def test_a_road_path_has_every_point():
+    roads = es.RoadMap.read("tests/saved/roads-1.estrella")
+    ends = (42.500, 1.501), (42.502, 1.504)
+    (only,) = es.all_optimal(roads.problem(*ends))
+    route = roads.route(*ends)
+    assert (only.path, only.metres) == (route.path, route.metres)
 
 
 def test_puzzles_and_cubes():

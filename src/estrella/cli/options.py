@@ -58,6 +58,9 @@ class Options:
     max_nodes: Annotated[
         int | None, option("N", "Run SMA*, holding at most N nodes.")
     ] = None
+    doubling: Annotated[
+        bool, Option("--doubling", help="Run IDA* with thresholds for varied costs.")
+    ] = False
     max_cost: Annotated[
         str | None, option("COST", "Accept no solution dearer than this.")
     ] = None
@@ -180,6 +183,8 @@ class Options:
             for name, value in numbers.items()
             if value is not None
         }
+        if self.doubling:
+            keywords["doubling"] = True
         if self.memory_limit is not None:
             keywords["memory_limit"] = parse_size(self.memory_limit, "--memory-limit")
         return keywords
@@ -191,6 +196,7 @@ class Options:
         for flag, value, owner in (
             ("--weight", self.weight, "astar"),
             ("--max-nodes", self.max_nodes, "smastar"),
+            ("--doubling", self.doubling or None, "idastar"),
         ):
             if value is not None:
                 if name not in (None, owner):

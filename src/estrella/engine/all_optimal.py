@@ -1,6 +1,5 @@
 """Every cheapest path."""
 
-import dataclasses
 import functools
 from collections.abc import Iterator
 from typing import Any, Unpack
@@ -133,10 +132,16 @@ class OptimalPaths:
         state, actions = functools.cache(self._state), functools.cache(self._actions)
         for nodes, choices in self._steps.paths():
             steps = zip(nodes, nodes[1:], choices, strict=False)
-            result = dataclasses.replace(
-                self._one,
+            result = Result(
+                Status.SOLVED,
+                self.stats,
                 path=list(map(state, nodes)),
                 actions=[actions(tail, head)[choice] for tail, head, choice in steps],
+                cost=self.cost,
+                optimal=True,
+                lower_bound=self.cost,
+                assumes_admissible=self._one.assumes_admissible,
+                trace=self._one.trace,
             )
             if isinstance(self._problem, Domain):
                 result = self._problem.finish(result)

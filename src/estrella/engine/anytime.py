@@ -16,6 +16,8 @@ from estrella.engine.plans import cheaper_than, general_plan, improving, traced_
 
 _GRACE_SECONDS, _GRACE_SHARE = 0.05, 0.25
 """How long a solution waits for its proof: this long, or this share of the search."""
+_BRIEF = 20_000
+"""A domain's next try is worth waiting for, if it has expanded no more than this."""
 
 
 def anytime(problem: Problem, **limits: Unpack[Keywords]) -> Iterator[Result]:
@@ -62,6 +64,7 @@ def _cheaper_ones(reports: Iterator[Result | None], budget: Budget) -> Iterator[
         if report is None:
             continue
         last = report
+        report.trace = report.trace or (best.trace if best else None)
         if is_better:
             grace = max(_GRACE_SECONDS, _GRACE_SHARE * report.stats.seconds)
             best, due = report, perf_counter() + grace
@@ -96,6 +99,9 @@ def _reports(problem: Problem, budget: Budget) -> Iterator[Result | None]:
         yield report
         if _is_conclusive(report):
             return
+        # Anytime A* reports every moment; a domain's tries take ever longer.
+        if report.stats.algorithm != "anytime" and report.stats.expanded > _BRIEF:
+            yield None
         best = min(best, report.cost)
         refuted = in_doubt and bool(report) and not report.assumes_admissible
         if refuted and problem.admissible:

@@ -32,8 +32,8 @@ from estrella.tiles.view import board_view
 if TYPE_CHECKING:
     from estrella.tiles.patterns.ladder import Rung
 
-_WIDER_BEAMS = 5_000_000, 40_000_000
-"""The expansions of `anytime`'s second and third tries."""
+_ONE_BEAM, _WIDER_BEAMS = (50_000,), (UNLIMITED, 5_000_000, 40_000_000)
+"""The expansions of each of `anytime`'s quick tries."""
 
 
 class SlidingPuzzle(Domain, Displayed):
@@ -251,7 +251,7 @@ class SlidingPuzzle(Domain, Displayed):
         if len(self.goal) <= plan.FEW_CELLS:
             return improving(self, budget)
         # On a 15-puzzle, the optimal plan ends sooner than a wider beam would.
-        efforts = (UNLIMITED, *(_WIDER_BEAMS if len(self.goal) > 16 else ()))
+        efforts = _WIDER_BEAMS if len(self.goal) > 16 else _ONE_BEAM
         return tightening(lambda: solve_quickly(self, budget), efforts, budget)
 
     def plan(self, budget: Budget, optimal: bool, table_limit: int | None) -> Result:
