@@ -21,6 +21,7 @@ def test_the_net_and_the_moves(estrella):
         (f"--facelets {apply('F')}", ["F'"]),
         ("R2 --metric quarter", ["R", "R"]),
         ("'R U' --goal R", ["U'"]),
+        ("--goal 'R U'", ["R", "U"]),
         ("L --size 2", ["R'"]),
     ],
 )

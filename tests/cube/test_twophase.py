@@ -11,14 +11,15 @@ import pytest
 import estrella as es
 from estrella.cube import twophase
 from estrella.cube.coordinates import DOMINO_TURNS, FLIP, SLICE, TWIST
-from estrella.cube.twophase import ladder, plan, spaces
-from estrella.cube.twophase.tables import SMALL_BYTES
+from estrella.cube.twophase import ladder, plan, search, spaces
+from estrella.cube.twophase.tables import SMALL_BYTES, first_turns
 from estrella.tables import climb
 from estrella.tables.watch import Watch
 from tests.cube import simulator
 
 MOVES = [face + suffix for face in "URFDLB" for suffix in ("", "'", "2")]
 DOMINO = ["U", "U'", "U2", "D", "D'", "D2", "R2", "L2", "F2", "B2"]
+SUFFIXES = ("", ""), ("'", "'"), ("", "'"), ("'", ""), ("2", "2")
 SUPERFLIP = "U R2 F B R B2 R U2 L B2 R U' D' R2 F R' L B2 U2 F2"
 
 metrics = pytest.mark.parametrize("metric", ["half", "quarter"])
@@ -79,14 +80,31 @@ def test_near_cubes_get_their_shortest_solutions(metric):
 @metrics
 def test_the_bound_is_true_at_every_pause(metric):
     for cube in scrambled(metric, 40):
-        least, search = (
-            es.idastar(cube).cost,
-            twophase.Search(cube, SMALL_BYTES, Watch()),
-        )
-        while not search.finished:
-            search.advance(1 + search.expanded // 8)
-            assert search.lower_bound <= least <= search.cost
-        assert simulator.solves(cube.start, cube.route(search.turns).actions)
+        least, run = es.idastar(cube).cost, twophase.Search(cube, SMALL_BYTES, Watch())
+        while not run.finished:
+            run.advance(1 + run.expanded // 8)
+            assert run.lower_bound <= least <= run.cost
+        assert simulator.solves(cube.start, cube.route(run.turns).actions)
+
+
+def test_symmetry_leaves_the_superflip_four_first_turns():
+    u_u2_r_r2 = 0b11011
+    assert first_turns(es.Cube(SUPERFLIP).position) == [u_u2_r_r2, 0, 0, 0, 0, 0]
+    assert first_turns(es.Cube.random(1).position) == [2**18 - 1] * 6
+
+
+@metrics
+def test_symmetric_cubes_keep_their_shortest_solutions(metric, monkeypatch):
+    monkeypatch.setattr(search, "_LONG_SEARCH", 0)
+    generator = random.Random(1)
+    pairs = [f"{a}{s} {b}{t}" for a, b in ("UD", "RL", "FB") for s, t in SUFFIXES]
+    for _ in range(60):
+        a, b, c = generator.choices(MOVES, k=3)
+        paired = " ".join(generator.choices(pairs, k=3))
+        for scramble in paired, f"[{a} {b}: {c}]", f"{a} {b} {c} {b} {a}":
+            cube = es.Cube(scramble, metric=metric)
+            result = solve(cube, time_limit=60)
+            assert (result.cost, result.optimal) == (es.idastar(cube).cost, True)
 
 
 def test_no_short_detour_returns_to_the_domino_group():
@@ -125,8 +143,11 @@ def test_time_is_used_to_improve_and_to_prove():
     assert reports[-1].best_cost == patient.cost
 
 
-def test_the_least_time_still_gives_an_answer():
+def test_the_least_time_still_gives_an_answer(monkeypatch):
     solve(es.Cube())
+    assert solve(es.Cube.random(1), time_limit=1e-9)
+    on_disk_only = [ladder.Rung("half", large=False)]
+    monkeypatch.setattr(ladder, "_ladder", lambda metric: on_disk_only)
     assert solve(es.Cube.random(1), time_limit=1e-9)
 
 

@@ -43,7 +43,9 @@ def cube(
     output: Output = None,
 ) -> int:
     """Solve a Rubik's cube, such as "R U R' U'"."""
-    check_source(bool(scramble) or facelets is not None, options, "a scramble")
+    from_solved = goal is not None and options.file is None
+    is_given = bool(scramble) or facelets is not None or from_solved
+    check_source(is_given, options, "a scramble")
     check_board_output(output, options)
     rules: dict[str, Any] = {"size": size, "metric": metric, "goal": goal}
     es.Cube(**rules)  # A bad option is reported once, not on each line of a file.

@@ -1,5 +1,6 @@
 """The two sizes of tables, and the workspaces that searches take turns to use."""
 
+import dataclasses
 import functools
 import math
 
@@ -7,10 +8,11 @@ import numpy as np
 
 from estrella.algorithms.space import Space
 from estrella.cube.twophase.phases import LONGEST, READINGS, Phase, TwoPhase
-from estrella.cube.twophase.spaces import DIRECTIONS, LAYOUT
+from estrella.cube.twophase.spaces import DIRECTIONS, FOLLOWERS, LAYOUT, TURNS
 from estrella.cube.twophase.tables import (
     LARGE,
     LARGE_BYTES,
+    SMALL,
     SMALL_BYTES,
     Tables,
     stored_name,
@@ -34,8 +36,10 @@ class Workspace:
         self.tables = tables
         self.readings = np.zeros(DIRECTIONS * READINGS, "i8")
         self.turns, self.report = np.zeros(LONGEST, "u1"), np.zeros(6, "i8")
+        followers = np.array(FOLLOWERS)
+        self.first_turns = followers[TURNS:]
         search = TwoPhase(
-            _phase(tables.first, DIRECTIONS),
+            _phase(dataclasses.replace(tables.first, followers=followers), DIRECTIONS),
             _phase(tables.second, _FINISHES_AT_ONCE),
             tables.handover,
             self.readings,
@@ -73,17 +77,23 @@ class Rung:
 
     @functools.cached_property
     def _price(self) -> float:
-        stored = store.stored()
-        if all(stored_name(name, self.metric) in stored for name in LARGE):
-            return LARGE_BYTES * climb.LOAD_SECONDS_A_BYTE
-        return _BUILD_SECONDS
+        loading = LARGE_BYTES * climb.LOAD_SECONDS_A_BYTE
+        return loading if self._has_stored(LARGE) else _BUILD_SECONDS
+
+    def _has_stored(self, names: tuple[str, ...]) -> bool:
+        return {stored_name(name, self.metric) for name in names} <= set(store.stored())
 
     def borrow(self, watch: Watch) -> Workspace:
         """Return a workspace, which should go back to `idle` after its search."""
         try:
             return self.idle.pop()
         except IndexError:
-            self.tables = self.tables or Tables(self.metric, self.large, watch)
+            if self.tables is None:
+                if not self.large and self._has_stored(SMALL):
+                    # They load in a moment, and without them there is no answer.
+                    watch = dataclasses.replace(watch, deadline=math.inf)
+                with watch.turn():
+                    self.tables = self.tables or Tables(self.metric, self.large, watch)
             return Workspace(self.tables)
 
 

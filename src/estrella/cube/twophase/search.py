@@ -1,5 +1,6 @@
 """One cube's search, which can be paused and taken up again."""
 
+import functools
 import math
 from time import perf_counter
 from typing import TYPE_CHECKING
@@ -7,8 +8,8 @@ from typing import TYPE_CHECKING
 from estrella.core.result import Stats
 from estrella.cube.facelets import is_odd
 from estrella.cube.twophase import ladder
-from estrella.cube.twophase.spaces import TURNS
-from estrella.cube.twophase.tables import SMALL_BYTES, translate
+from estrella.cube.twophase.spaces import FOLLOWERS, TURNS
+from estrella.cube.twophase.tables import SMALL_BYTES, first_turns, translate
 from estrella.tables.watch import Watch
 
 if TYPE_CHECKING:
@@ -19,6 +20,8 @@ NAME = "two-phase"
 _FIRST_SOUGHT = {"half": 21, "quarter": 30}
 """To seek more would waste time on long second phases. No cube needs as many."""
 _ANY_COST = 50
+_LONG_SEARCH = 5_000
+"""After so many expansions, it is worth asking whether the cube is symmetric."""
 
 
 class Search:
@@ -67,6 +70,10 @@ class Search:
         """Whether it is proved that no better solution is within `max_cost`."""
         return self.lower_bound >= self.cost or self.lower_bound > self._max_cost
 
+    @functools.cached_property
+    def _first_turns(self) -> list[int]:
+        return first_turns(self._position)
+
     def use(self, rung: ladder.Rung, watch: Watch) -> None:
         """Go on with other tables, from the start of the present depth."""
         if rung is not self._rung:
@@ -80,6 +87,8 @@ class Search:
         began, workspace = perf_counter(), self._workspace
         if self._fresh:
             workspace.readings[:] = workspace.tables.reader.read(self._position).ravel()
+        is_long = self.expanded >= _LONG_SEARCH
+        workspace.first_turns[:] = self._first_turns if is_long else FOLLOWERS[-1]
         most = int(min(self._max_cost, self.cost - self._unit))
         budget = self.expanded - self._before[0] + expansions
         sought = min(most, self._first_sought)

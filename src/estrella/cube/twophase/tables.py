@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Sequence
+from itertools import product
 
 import numpy as np
 
@@ -59,6 +60,7 @@ def products(metric: str) -> dict[str, Product]:
 
 
 LARGE = "twist-slice-flip", "edges-corners"
+SMALL = tuple(name for name in products("half") if name not in LARGE)
 
 
 def stored_name(name: str, metric: str) -> str:
@@ -81,6 +83,21 @@ class Reader:
         both = np.array([geometry.IDENTITY, cubies.permutation()])
         keys = self._terms[both, both[::-1]].sum(axis=1)
         return np.asarray(self._keys.searchsorted(keys) - self._offsets)
+
+
+def first_turns(cubies: Cubies) -> list[int]:
+    """Return each direction's first turns as bits, less those that symmetry repeats."""
+    symmetries = np.array(geometry.symmetries())
+    upright, masks, earlier = symmetries[:16], [], set()
+    for cube, axis in product((cubies, cubies.inverse()), _AXES):
+        facelets = np.array(cube.conjugate(symmetries[axis].tolist()).permutation())
+        images = np.take_along_axis(upright.argsort(), facelets[upright], axis=1)
+        own = np.flatnonzero((images == facelets).all(axis=1))
+        least = set(conjugate_turns()[:, own].min(axis=1).tolist())
+        is_new = facelets.tobytes() not in earlier
+        masks.append(sum(1 << turn for turn in least) * is_new)
+        earlier.update(image.tobytes() for image in images)
+    return masks
 
 
 def translate(trail: Sequence[int], direction: int) -> list[int]:
