@@ -73,14 +73,15 @@ class Rung:
 
     def seconds(self) -> float:
         """Guess how much longer it would take to load than the small tables."""
-        return self._price if self.large and self.tables is None else 0.0
+        if self.tables or not self.large:
+            return 0.0
+        loading = LARGE_BYTES * climb.LOAD_SECONDS_A_BYTE
+        return loading if self.was_stored else _BUILD_SECONDS
 
     @functools.cached_property
-    def _price(self) -> float:
-        loading = LARGE_BYTES * climb.LOAD_SECONDS_A_BYTE
-        return loading if self._has_stored(LARGE) else _BUILD_SECONDS
-
-    def _has_stored(self, names: tuple[str, ...]) -> bool:
+    def was_stored(self) -> bool:
+        """Whether the tables were on disk when this was first asked."""
+        names = LARGE if self.large else SMALL
         return {stored_name(name, self.metric) for name in names} <= set(store.stored())
 
     def borrow(self, watch: Watch) -> Workspace:
@@ -89,7 +90,7 @@ class Rung:
             return self.idle.pop()
         except IndexError:
             if self.tables is None:
-                if not self.large and self._has_stored(SMALL):
+                if not self.large and self.was_stored:
                     # They load in a moment, and without them there is no answer.
                     watch = dataclasses.replace(watch, deadline=math.inf)
                 with watch.turn():

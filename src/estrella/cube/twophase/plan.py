@@ -12,7 +12,7 @@ from estrella.cube.twophase import ladder
 from estrella.cube.twophase.search import NAME, Search
 from estrella.cube.twophase.tables import SMALL_BYTES
 from estrella.engine.attempt import no_solution
-from estrella.engine.budget import Budget
+from estrella.engine.budget import UNLIMITED, Budget
 from estrella.engine.progress import Display
 from estrella.tables import climb
 from estrella.tables.watch import OutOfTimeError, Watch
@@ -48,6 +48,10 @@ def solve(cube: "Cube", budget: Budget, table_limit: int | None) -> Result:
     except OutOfTimeError:
         return Result(Status.STOPPED, Stats(NAME), budget.spent())
     with closing(search):
+        # Built once, the large tables halve the time of every later batch.
+        is_free = budget.deadline == math.inf and budget.expansions_left == UNLIMITED
+        if is_free and not rungs[-1].was_stored:
+            search.use(rungs[-1], watch)
         plan = _Plan(cube, search, budget, watch, budget.earlier)
         result = climb.climb((NAME, cube.metric), rungs, plan.run, budget)
     if result.reason == _OUT_OF_REACH:

@@ -88,7 +88,7 @@ class Reader:
 def first_turns(cubies: Cubies) -> list[int]:
     """Return each direction's first turns as bits, less those that symmetry repeats."""
     symmetries = np.array(geometry.symmetries())
-    upright, masks, earlier = symmetries[:16], [], set()
+    upright, masks, earlier = symmetries[:16], [], set[bytes]()
     for cube, axis in product((cubies, cubies.inverse()), _AXES):
         facelets = np.array(cube.conjugate(symmetries[axis].tolist()).permutation())
         images = np.take_along_axis(upright.argsort(), facelets[upright], axis=1)
