@@ -43,7 +43,7 @@ def solve(cube: "Cube", budget: Budget, table_limit: int | None) -> Result:
         reason = f"The tables need a table_limit of {show_size(ladder.LEAST_LIMIT)}."
         short_of_memory = bool(ladder.rungs(cube.metric, table_limit))
         return _stopped(budget.out_of_memory() if short_of_memory else reason, budget)
-    watch = Watch(budget.deadline, isinstance(budget.progress, Display))
+    watch = Watch(budget.deadline, isinstance(budget.progress, Display), budget.workers)
     left = climb.room(limit) - rungs[-1].design.size
     try:
         quick = twophase.Search(cube, left, watch, budget.max_cost)

@@ -26,7 +26,9 @@ class Shortest(Domain):
         return "cubies", tuple(self.start), self.design.metric
 
     def ready(self, budget: Budget) -> "Shortest | None":
-        watch = Watch(budget.deadline, isinstance(budget.progress, Display))
+        watch = Watch(
+            budget.deadline, isinstance(budget.progress, Display), budget.workers
+        )
         try:
             ladder.load(self.design, watch)
         except OutOfTimeError:

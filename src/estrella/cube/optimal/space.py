@@ -30,9 +30,10 @@ from estrella.cube.optimal.views import NO_TURN, ROW, SLOT_BITS, SLOTS, VIEW_BIT
 Position: TypeAlias = tuple[int, int, int, int, int, int, int, int]
 """The packed corners and edges; the turns worth trying; the distances of the views;
 the last turn at this end and at the other; whether the cube is the start's inverse,
-with its turns; and whether it is an odd number of quarter turns from solved.
+after some turns; and whether it is an odd number of quarter turns from solved.
 
 Until a child is sifted, it has no turns to try and its last one is yet to be made.
+Once it is, those turns serve only for that bound, or a lower one.
 """
 
 LAYOUT = "i8", "i8", "i4", "i4", "i1", "i1", "i1", "i1"
@@ -42,13 +43,14 @@ _START = NO_TURN + 1
 _ENDS = _START + 1
 _STOP = 1 << NO_TURN
 """Among the turns to try, this marks a solved cube."""
+_HALF_TURNS = 0o222222
 _FAR = 32
 """A pair of sets of turns has those of the far end from this bit up."""
 _NEAR_MASK = (1 << _FAR) - 1
 _INVERSE = ROW // 2
 """The first of the inverse's views in a survey. Distances take four bits each."""
-_MOST_SLACK = 31
-_ROOMS = 64
+_MOST_SLACK, _NO_ROOM, _ROOMS = 31, 16, 48
+"""A room is the slack less a distance. It is kept above 0 by adding `_NO_ROOM`."""
 _CHUNK = 256
 """How many children are sifted together."""
 
@@ -85,7 +87,7 @@ class CubeSpace(Space):
         turns &= _STOP - 1
         while turns:
             turn = trailing_zeros(turns)
-            half = 0o222222 >> turn & 1
+            half = _HALF_TURNS >> turn & 1
             child = corners, edges, 0, distances, turn, other, inverted, odd ^ half ^ 1
             yield child, 1 + (half & self.quarters)
             turns &= turns - 1
@@ -130,10 +132,10 @@ class CubeSpace(Space):
         turns = self.followers.item(last) | self.followers.item(other) << _FAR
         if survey[3] == self.solved[1] and self.corners(number * ROW) == self.solved[0]:
             turns |= _STOP | _STOP << _FAR
-        slack = max(-1, min(slack, _MOST_SLACK))
+        slack = _NO_ROOM + max(-1, min(slack, _MOST_SLACK))
         known = order >> 20
         distance = distances >> 4 * known & 15
-        turns &= self.affordable.item(known * _ROOMS + 16 + slack - distance)
+        turns &= self.affordable.item(known * _ROOMS + slack - distance)
         self.probes[number] = turns, distance << 4 * known, order, slack, number
 
     def survey(self, corners: int, edges: int, turn: int) -> tuple[int, ...]:
@@ -141,12 +143,12 @@ class CubeSpace(Space):
         total: tuple[int, ...] = (0, 0, 0, 0, 0, 0, 0, 0)
         first = 2 * SLOTS * turn
         for piece in range(8):
-            row = self.moved.item(first + (corners >> SLOT_BITS * piece & SLOTS - 1))
+            slot = corners >> SLOT_BITS * piece & SLOTS - 1
+            row = self.moved.item(first + slot)
             total = add_row(total, self.rows, piece * SLOTS * ROW + row)
         for piece in range(12):
-            row = self.moved.item(
-                first + SLOTS + (edges >> SLOT_BITS * piece & SLOTS - 1)
-            )
+            slot = edges >> SLOT_BITS * piece & SLOTS - 1
+            row = self.moved.item(first + SLOTS + slot)
             total = add_row(total, self.rows, (8 + piece) * SLOTS * ROW + row)
         return total
 
@@ -166,7 +168,7 @@ class CubeSpace(Space):
         for i in range(count):
             turns, distances, order, slack, number = self.probes.item(i)
             view, distance = order & 7, self.table.read(self.entries.item(i))
-            turns &= self.affordable.item(view * _ROOMS + 16 + slack - distance)
+            turns &= self.affordable.item(view * _ROOMS + slack - distance)
             distances |= distance << 4 * view
             self.probes[alive] = turns, distances, order >> 4, slack, number
             alive += (turns & _NEAR_MASK != 0) & (turns >> _FAR != 0)
@@ -265,8 +267,8 @@ def _orders() -> Array:
 def _affordable(metric: str) -> Array:
     costs = turn_costs(metric)
     affordable = np.zeros((ROW, _ROOMS), "i8")
-    for axis, room in product(range(3), range(_ROOMS - 16)):
+    for axis, room in product(range(3), range(_ROOMS - _NO_ROOM)):
         turns = _STOP | _set(_axis(t) != axis or costs[t] <= room for t in ALL_TURNS)
-        affordable[axis, 16 + room] = _NEAR_MASK | turns << _FAR
-        affordable[_INVERSE + axis, 16 + room] = ~_NEAR_MASK | turns
+        affordable[axis, _NO_ROOM + room] = _NEAR_MASK | turns << _FAR
+        affordable[_INVERSE + axis, _NO_ROOM + room] = ~_NEAR_MASK | turns
     return affordable.ravel()
