@@ -8,7 +8,7 @@ from typing import Any, Unpack
 from estrella.algorithms.best_first import BestFirst
 from estrella.algorithms.loop import EXHAUSTED, FULL
 from estrella.core.costs import Cost, State
-from estrella.core.errors import LimitError, refuse_unknown
+from estrella.core.errors import InputError, LimitError, refuse_unknown
 from estrella.core.problem import Problem
 from estrella.core.result import Result
 from estrella.core.sizes import parse_size
@@ -57,6 +57,8 @@ def solve(
     """
     require_problem(problem)
     refuse_unknown(limits, _SOLVE_OPTIONS)
+    if checkpoint is not None and not optimal:
+        raise InputError("A quick search has no checkpoint; ask for an optimal one.")
     team = Team(problem, workers, executor, checkpoint)
     tables = None if table_limit is None else parse_size(table_limit, "table_limit")
     with Budget(limits, trace) as budget, team.serving(budget):

@@ -134,9 +134,8 @@ class Driver:
 
     def _repair(self, fault: Exception | None) -> None:
         """Start again free of a fault, or, given none, with room for larger costs."""
-        encoding = self.run.encoding.repaired(fault)
+        self._start(self.run.encoding.repaired(fault))
         self.repairs.append(fault and fault.with_traceback(None))
-        self._start(encoding)
 
     def _ran_into_largest_cost(self) -> bool:
         """Say whether the search ended only for pruning what `max_cost` allows."""

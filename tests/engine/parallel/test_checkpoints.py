@@ -121,6 +121,8 @@ def test_what_is_refused(file):
         es.solve(tree(501), checkpoint=file)
     with pytest.raises(es.InputError, match="traced"):
         es.idastar(tree(500), checkpoint=file, trace=True)
+    with pytest.raises(es.InputError, match="quick"):
+        es.solve(tree(500), checkpoint=file, optimal=False)
     assert file.read_text() == saved
     damaged = saved.replace('"lower_bound": ', '"lower_bound": 1')
     for text, message in (damaged, "damaged"), ("My thesis", "not a checkpoint"):

@@ -4,7 +4,8 @@ import dataclasses
 import math
 import threading
 from collections import deque
-from concurrent.futures import FIRST_COMPLETED, Future, wait
+from concurrent.futures import Future, wait
+from queue import Empty, SimpleQueue
 from time import perf_counter
 from typing import TYPE_CHECKING
 
@@ -44,6 +45,9 @@ class SharingDriver(Driver):
         self.unfinished: dict[Subtrees, None] = {}
         self._waiting: deque[Subtrees] = deque()
         self._running: dict[Future[Report], Task] = {}
+        self._promised = 0
+        """The expansions that the running tasks may make."""
+        self._done = SimpleQueue[Future[Report]]()
         self._recall = threading.Event()
         super().__init__(problem, method, max_cost)
 
@@ -62,6 +66,8 @@ class SharingDriver(Driver):
         return self._job is not None and self._pace() is not pace.ALONE
 
     def _start(self, encoding: Encoding) -> None:
+        if self.unfinished:
+            self.run.torn = True
         self.unfinished.clear()
         self.recall()
         if journal := self.team.journal:
@@ -143,8 +149,7 @@ class SharingDriver(Driver):
         memory = budget.memory_limit
         if memory is not None and not remote:
             memory //= workers
-        left = last_expansion - self.loop.expanded
-        left -= sum(task.expansions for task in self._running.values())
+        left = last_expansion - self.loop.expanded - self._promised
         age = self.seconds - self._contour_began
         free = workers * chosen.depth - len(self._running)
         while self._waiting and free > 0 and left > 0:
@@ -152,7 +157,9 @@ class SharingDriver(Driver):
             seconds = min(seconds, (budget.deadline - perf_counter()) / chosen.depth)
             subtrees, share = self._waiting.popleft(), -(-left // free)
             task = Task(subtrees, self.loop.bound, share, seconds, parts, memory, None)
-            self._running[self._submit(task, chosen)] = task
+            future = self._submit(task, chosen)
+            self._running[future], self._promised = task, self._promised + share
+            future.add_done_callback(self._done.put)
             left, free = left - share, free - 1
 
     def _submit(self, task: Task, chosen: pace.Pace) -> Future[Report]:
@@ -172,15 +179,18 @@ class SharingDriver(Driver):
         return self.team.pool.submit(perform, self._job, task)
 
     def _collect(self, budget: Budget) -> None:
-        done, _ = wait(self._running, _POLL_SECONDS, FIRST_COMPLETED)
-        for future in done:
-            if fault := future.result().fault:
-                return self._repair(fault)
-            self._take_in(future)
+        # `wait` would lock every future each time, and Ctrl-C may leave one locked.
+        try:
+            future = self._done.get(timeout=_POLL_SECONDS if self._running else 0)
+        except Empty:
+            return
+        if fault := future.result().fault:
+            self._repair(fault)
+            return
+        self._take_in(future)
         if self.outcome == PAUSED and self._steer(PAUSED) != PAUSED:
             self.unfinished.clear()  # The loop has given up on this contour.
             self.recall(budget.deadline)
-        return None
 
     def _steer(self, outcome: int) -> int:
         self.run.torn = True
@@ -191,7 +201,8 @@ class SharingDriver(Driver):
 
     def _take_in(self, future: Future[Report]) -> None:
         loop, report = self.loop, future.result()
-        subtrees = self._running.pop(future).subtrees
+        task = self._running.pop(future)
+        subtrees, self._promised = task.subtrees, self._promised - task.expansions
         loop.expanded += report.expanded
         loop.generated += report.generated
         loop.peak_nodes = max(loop.peak_nodes, report.peak_nodes)
@@ -234,7 +245,8 @@ class SharingDriver(Driver):
                     self._take_in(future)
             self._running.clear()
         self._recall.set()  # Ctrl-C may have left a task unlisted.
-        self._recall, self._waiting = threading.Event(), deque(self.unfinished)
+        self._recall, self._done = threading.Event(), SimpleQueue()
+        self._waiting, self._promised = deque(self.unfinished), 0
 
     def remaining(self) -> list[Subtrees]:
         """Return all that is still to be searched in this contour, or just the goal."""
