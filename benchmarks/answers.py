@@ -47,10 +47,11 @@ def last_iteration(puzzle, optimum):
 def growth(options):
     """IDA*'s expansions on 8-puzzles with irrational costs, in last iterations."""
     ratios = {False: [], True: []}
-    for seed in range(200):
+    for seed in range(100):
         puzzle = weighted_puzzle(seed)
         last = last_iteration(puzzle, es.astar(puzzle).cost)
-        for doubling in (True, False) if seed < 10 else (True,):
+        # The textbook's rule takes minutes on a hard board.
+        for doubling in (True, False) if last < 400 else (True,):
             found = ratios[doubling]
             found.append(es.idastar(puzzle, doubling=doubling).stats.expanded / last)
     for doubling, found in ratios.items():
