@@ -224,6 +224,8 @@ def test_max_cost_is_proved_out_of_reach():
     cube = es.Cube(SUPERFLIP.split()[:12])
     assert es.solve(cube, table_limit=SMALL, max_cost=11).status == "no_solution"
     assert es.solve(cube, table_limit=SMALL, max_cost=12).cost == 12
+    hurried = es.solve(es.Cube("M2"), table_limit=SMALL, max_cost=1, time_limit=1e-9)
+    assert (hurried.status, hurried.lower_bound) == ("no_solution", 2)
 
 
 @pytest.mark.parametrize("limit", ["table_limit", "memory_limit"])

@@ -19,7 +19,7 @@ from estrella.cube.optimal.problem import Shortest
 from estrella.cube.twophase.ladder import rungs as quick_rungs
 from estrella.cube.twophase.tables import LARGE_BYTES
 from estrella.engine import methods
-from estrella.engine.attempt import Attempt
+from estrella.engine.attempt import Attempt, no_solution
 from estrella.engine.budget import Budget
 from estrella.engine.progress import Display
 from estrella.tables import climb
@@ -118,7 +118,10 @@ class _Race:
             if best.optimal:
                 return best
         bound = result.stats.lower_bound
-        return Result(Status.STOPPED, result.stats, budget.spent(), lower_bound=bound)
+        status, reason = Status.STOPPED, budget.spent()
+        if bound > budget.max_cost:
+            status, reason = Status.NO_SOLUTION, no_solution(budget.max_cost)
+        return Result(status, result.stats, reason, lower_bound=bound)
 
     def best(self, stats: Stats) -> Result | None:
         """Return the best solution so far, if there is one."""
