@@ -9,9 +9,8 @@ import numpy as np
 
 import estrella as es
 from benchmarks.problems import eight_puzzle, terrain
-from estrella.algorithms.loop import EXHAUSTED
 from estrella.engine import methods
-from estrella.engine.budget import UNLIMITED, Budget
+from estrella.engine.budget import Budget
 from estrella.engine.driver import Driver
 
 
@@ -38,9 +37,9 @@ def last_iteration(puzzle, optimum):
     driver = Driver(puzzle, methods.idastar(puzzle, floor=optimum), math.inf)
     driver.proceed(Budget({"max_expansions": 0}))
     loop = driver.run.loop
+    driver.max_cost = -1.0
     loop.max_cost, loop.floor = -1.0, math.inf  # Take no goal, and go no deeper.
-    while driver.run.advance(UNLIMITED) != EXHAUSTED:
-        pass
+    driver.proceed(Budget({}))
     return loop.expanded
 
 
@@ -50,7 +49,7 @@ def growth(options):
     for seed in range(100):
         puzzle = weighted_puzzle(seed)
         last = last_iteration(puzzle, es.astar(puzzle).cost)
-        # The textbook's rule takes minutes on a hard board.
+        # The textbook's rule takes quadratic time, so it gets the easy boards.
         for doubling in (True, False) if last < 400 else (True,):
             found = ratios[doubling]
             found.append(es.idastar(puzzle, doubling=doubling).stats.expanded / last)
