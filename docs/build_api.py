@@ -9,7 +9,7 @@ from pathlib import Path
 import estrella as es
 from estrella.core.trace import Event
 from estrella.engine.all_optimal import OptimalPaths
-from estrella.engine.budget import Keywords
+from estrella.engine.budget import Keywords, Limits
 from estrella.engine.domain import Domain
 from estrella.explain.comparison import Comparison, Row
 from estrella.explain.findings import Counterexample, Fault, HeuristicReport
@@ -20,7 +20,8 @@ CONTENTS = {
     "Maps": [es.Graph, es.RoadMap, es.Grid, es.RobotMap],
     "Searches": [
         *(es.solve, es.solve_many, es.astar, es.uniform_cost, es.greedy, es.idastar),
-        *(es.smastar, es.anytime, es.all_optimal, es.distances, es.Search, Keywords),
+        *(es.smastar, es.anytime, es.all_optimal, es.distances, es.Search),
+        *(Limits, Keywords),
     ],
     "Results": [es.Result, es.Status, es.Stats, RoadResult, OptimalPaths],
     "Explaining": [
@@ -32,8 +33,9 @@ CONTENTS = {
 
 INTERNAL = {
     *vars(Domain),
-    *("at", "position_of", "report", "result", "rung", "using"),
-    *("check_estimates", "pack", "unpack", "cells", "lines"),
+    *("at", "listener", "position_of", "report", "rung", "using"),
+    *("check_estimates", "pack", "unpack", "trip", "cells", "lines"),
+    *("Cube.result", "Cube.route"),
 }
 """Members that serve the other layers, though their names have no underscore."""
 
@@ -74,8 +76,14 @@ def entry(thing: type) -> Iterator[str]:
         is_called = inspect.isfunction(thing) or "\nArgs:" in inspect.getdoc(thing)
         yield f"`es.{name}{parameters(thing) if is_called else ''}`"
     yield from paragraphs(thing, name)
+    if inspect.isfunction(thing):
+        return
+    for member in attributes(thing):
+        is_described = re.search(rf"\b{member}[:,]", thing.__doc__)
+        if is_public(name, member) and not is_described:
+            raise LookupError(f"The docstring of {name} must describe {member}.")
     for member, value in vars(thing).items():
-        if member.startswith("_") or member in INTERNAL:
+        if not is_public(name, member):
             continue
         if isinstance(value, property | functools.cached_property):
             yield f"### {name}.{member}"
@@ -86,6 +94,16 @@ def entry(thing: type) -> Iterator[str]:
         else:
             continue
         yield from paragraphs(value, f"{name}.{member}")
+
+
+def attributes(kind: type) -> set[str]:
+    """Return an enum's members, or the attributes that a class declares."""
+    declared = getattr(kind, "__members__", None) or inspect.get_annotations(kind)
+    return set(declared) - set(Limits.__annotations__ if kind is Keywords else ())
+
+
+def is_public(owner: str, member: str) -> bool:
+    return not (member.startswith("_") or {member, f"{owner}.{member}"} & INTERNAL)
 
 
 def parameters(function: object) -> str:

@@ -95,6 +95,12 @@ class Problem:
         compile: Run the functions as machine code. A state must then be an integer
             or a fixed-length tuple of integers.
 
+    Attributes:
+        starts: The distinct starts, as a tuple.
+        successors: The function from a state to its steps, however they were given.
+        is_goal: The goal test, likewise.
+        heuristic: The function from a state to its estimate; 0 if none was given.
+
     >>> import estrella as es
     >>> problem = es.Problem(1, neighbors=lambda n: [n + 1, 2 * n], goal=10)
     >>> es.solve(problem).path

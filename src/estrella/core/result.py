@@ -14,13 +14,17 @@ from estrella.core.trace import Trace
 
 
 class Status(StrEnum):
-    """How a search ended."""
+    """How a search ended. Each member equals its name in lower case.
+
+    Attributes:
+        SOLVED: There is a path, even if a limit then cut its proof short.
+        NO_SOLUTION: Proved: there is none, within `max_cost`.
+        STOPPED: A limit came first.
+    """
 
     SOLVED = "solved"
     NO_SOLUTION = "no_solution"
-    """Proved: there is none, within `max_cost`."""
     STOPPED = "stopped"
-    """A limit came first."""
 
 
 @dataclass(slots=True)
@@ -32,8 +36,8 @@ class Stats:
         expanded: Nodes whose successors were asked for. The goal is not one.
         generated: Successors made, repeats included. The start is not one.
         reopened: Closed nodes that a cheaper path put back on the open list.
-        peak_nodes: The most nodes held at once.
-        seconds: Time spent searching.
+        peak_nodes: The most nodes held at once, by any one worker.
+        seconds: Time spent searching, without compiling.
         compiled: Whether the search ran as machine code.
         thresholds: IDA*'s bounds on f, the last included.
         lower_bound: No solution is cheaper than this, as far as is known.
@@ -76,6 +80,13 @@ class Result(_Drawable):
         assumes_admissible: Whether `optimal`, `lower_bound` and "no_solution" rest
             on a heuristic of the user's never overestimating.
         trace: What the search did, if `trace=True` asked for it.
+
+    >>> import estrella as es
+    >>> result = es.solve(es.Problem(0, lambda n: [(n + 1, 2, "up")], goal=2))
+    >>> result.path, result.actions, result.cost
+    ([0, 1, 2], ['up', 'up'], 4)
+    >>> result.verdict()
+    'Solved in 2 steps at cost 4: proved optimal.'
     """
 
     status: Status

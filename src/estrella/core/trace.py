@@ -22,6 +22,9 @@ class Event(NamedTuple):
         node: Its number in the search tree, from 0; None for a repeat or a threshold.
             A node that is generated again keeps its number.
         parent: Its parent's number; None for a start.
+        state: The node's state.
+        g: The cost of the path to it.
+        h: Its estimate.
         f: What the algorithm ranks it by; or the threshold; or the value that is
             remembered or backed up.
     """

@@ -56,9 +56,9 @@ class Cube(Domain, Displayed):
             By default a search is compiled once it has run for as long as that takes.
 
     Attributes:
-        goal: The goal's facelets, held as the start is.
-        position: The pieces that the same turns would bring to a solved cube.
-        turns: The turns that cost 1, as numbers in `TURNS`.
+        start, goal: Their facelets. The goal is held as the start is.
+        size, metric: As they were given.
+        best: The best `Result` that an optimal `solve` has held. It outlasts Ctrl-C.
 
     >>> import estrella as es
     >>> es.uniform_cost(es.Cube("R U2")).actions
@@ -68,7 +68,6 @@ class Cube(Domain, Displayed):
     named_by_actions = True
 
     best: Result | None = None
-    """The best answer that an optimal `solve` has held, which outlasts Ctrl-C."""
     listener: Callable[[Result], object] | None = None
     """It is given each `best` that is shorter than the one before."""
 
@@ -93,8 +92,10 @@ class Cube(Domain, Displayed):
             raise InputError("Give a scramble or facelets=, not both.")
         self.size = int(size)
         self.metric = metric if metric in METRICS else choice(metric, METRICS, "metric")
+        # The turns that cost 1, as numbers in `TURNS`.
         self.turns = _TURNS[self.size, self.metric]
         start = self._read_start(scramble, facelets)
+        # `position` is the pieces that the same turns would bring to a solved cube.
         scheme, self.position = stickers(self.size).checked(start)
         self.goal = stickers(self.size).solved(scheme)
         if goal is not None:
@@ -176,7 +177,11 @@ class Cube(Domain, Displayed):
         *,
         workers: int | None = None,
     ) -> Self:
-        """Load the strongest tables within `table_limit`, building them if need be."""
+        """Load the strongest tables within `table_limit`, building them if need be.
+
+        They are those of both the fast mode and the optimal search. A build runs on
+        `workers` threads, or on every core.
+        """
         limit = None if table_limit is None else parse_size(table_limit, "table_limit")
         watch = Watch(progress=progress, workers=checked_workers(workers))
         if self.size == 2:

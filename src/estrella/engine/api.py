@@ -41,11 +41,13 @@ def solve(
 
     Args:
         problem: Any problem.
-        optimal: False asks for a good answer at once, with a lower bound.
-        table_limit: The most memory that a puzzle's tables may take.
+        optimal: False asks for a good answer at once, with a lower bound. On your own
+            problem or a cube, a `time_limit` is then spent on improving it.
+        table_limit: The most memory for a puzzle's or a cube's tables; 3 GB by default.
         workers: The number of threads. By default a long, compiled IDA* has every core.
         executor: A `concurrent.futures.Executor` or a Dask `Client` to search on.
         checkpoint: A file in which IDA* keeps its progress, and from which it resumes.
+            It does not go with `optimal=False` or `trace`.
         trace: True records the search in `result.trace`. A built-in problem is then
             searched by A*, for as long as the trace has room.
         limits: `max_cost`, `max_expansions`, `time_limit`, `memory_limit`, `progress`.

@@ -40,6 +40,7 @@ def solve_many(
 
     Args:
         problems: Of any kinds.
+        optimal, table_limit: As for `solve`.
         workers: The number of threads. By default every core is used where that
             gains, and a problem with uncompiled functions of yours stays on the
             calling thread.

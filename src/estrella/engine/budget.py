@@ -26,24 +26,31 @@ _DEFAULT_SHARE, _SAFE_SHARE = 0.5, 0.8
 
 
 class Limits(TypedDict, total=False):
-    """The keywords that every search takes."""
+    """The keywords that every search takes, as `**limits`.
+
+    Attributes:
+        max_cost: Accept only solutions that cost at most this.
+        max_expansions: Stop after this many expansions.
+        time_limit: Stop after this many seconds.
+        memory_limit: Bytes, or text such as "2GB"; by default half of those available.
+        progress: True for a display, or a function that is given `Stats` now and then.
+    """
 
     max_cost: Cost | None
-    """Accept only solutions that cost at most this."""
     max_expansions: int | None
     time_limit: float | None
-    """In seconds."""
     memory_limit: int | str | None
-    """Bytes, or text such as "2GB". By default, half of what is available."""
     progress: bool | Callable[[Stats], object] | None
-    """True for a display, or a function that is given `Stats` now and then."""
 
 
 class Keywords(Limits, total=False):
-    """Those that every search for a solution takes."""
+    """The `Limits`, and one more keyword that a search for one solution takes.
+
+    Attributes:
+        trace: True to record the search in `result.trace`, or the most events to keep.
+    """
 
     trace: bool | int | None
-    """True to record the search in `result.trace`, or the most events to keep."""
 
 
 def whole_number(value: object, what: str, least: int = 0) -> int:

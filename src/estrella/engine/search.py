@@ -22,7 +22,8 @@ class Search:
         problem: Any problem.
         algorithm: "astar", "uniform_cost", "greedy", "idastar", "smastar", or
             "anytime", which returns its best solution so far when a limit strikes.
-        options: The algorithm's options, and limits that hold for every `run`.
+        options: The keywords of the function of that name, such as `weight` or
+            `workers`. Limits among them hold for every `run`.
 
     >>> import estrella as es
     >>> problem = es.Problem(1, neighbors=lambda n: [n + 1, 2 * n], goal=100)

@@ -28,7 +28,9 @@ class Row:
     """One search of a comparison.
 
     Attributes:
+        algorithm: Its name.
         heuristic: Its label; empty for the problem's own.
+        result: What the search returned.
         memory: About how many bytes its nodes took, as `memory_limit` counts them.
         depth: How deep in the search tree the goal lay; 0 if there was none.
     """
@@ -71,7 +73,7 @@ class Row:
 
 
 class Comparison(list[Row]):
-    """The rows of a comparison, which print as a table."""
+    """A list of each search's `Row`, which prints as a table."""
 
     def __str__(self) -> str:
         return "\n".join(self.lines())

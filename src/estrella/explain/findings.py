@@ -13,7 +13,16 @@ _VERDICTS = {True: "yes, proved", False: "no", None: "not known; no fault was fo
 
 
 class Fault(StrEnum):
-    """The ways in which a heuristic can be wrong, the plainest first."""
+    """The ways in which a heuristic can be wrong, the plainest first.
+
+    Attributes:
+        NAN: h is not a number.
+        NONZERO_GOAL: h is above 0 at a goal.
+        OVERESTIMATE: h is more than a path to a goal costs.
+        DEAD_END: h is infinite, but a path leads to a goal.
+        INCONSISTENT: h falls by more than a step costs.
+        NEGATIVE: h is below 0, which searches take as 0.
+    """
 
     NAN = "nan"
     NONZERO_GOAL = "nonzero_goal"
@@ -84,7 +93,8 @@ class HeuristicReport:
         optimal_cost: That of a cheapest solution. It and the rest need the whole space.
         mean_ratio: The mean of h / h*, where h* is the true cost left.
         exact_share: The share of states at which h = h*.
-        must_expand: The states that A* cannot avoid expanding, if h is consistent.
+        must_expand: How many states have g + h below `optimal_cost`, so that A* must
+            expand them; given only if h is consistent.
         must_expand_blind: The same with no heuristic.
     """
 

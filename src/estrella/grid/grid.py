@@ -86,6 +86,9 @@ class Grid(Displayed):
         """Read a Moving AI map, an image, `.npy`, CSV or a saved grid.
 
         Takes `diagonal`, which is True by default, `cut_corners` and `unit_size`.
+
+        >>> Grid.read("examples/castle.map").shape
+        (9, 16)
         """
         refuse_unknown(rules, _RULES)
         if not archive.is_archive(path):

@@ -41,6 +41,9 @@ class RoadMap(Displayed):
 
     A place is a (lat, lon), which is moved to the nearest point of a road.
 
+    Attributes:
+        profile, by: As they were given to `read`.
+
     >>> roads = RoadMap.read("examples/village.osm")
     >>> result = roads.route((42.500, 1.501), (42.502, 1.504))
     >>> round(result.seconds), round(result.metres), result.streets
@@ -134,7 +137,10 @@ class RoadMap(Displayed):
         goals: Iterable[Point] | None = None,
         **options: Any,
     ) -> RoadResult:
-        """Find the cheapest legal route. Takes what `problem` and `solve` take."""
+        """Find the cheapest legal route. Takes what `problem` and `solve` take.
+
+        The result is a `RoadResult`, which also has `seconds`, `metres` and `streets`.
+        """
         source = self._snapper.spot(start, "start")
         return self._route(source, self._goals(goal, goals), options)
 

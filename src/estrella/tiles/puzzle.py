@@ -54,6 +54,10 @@ class SlidingPuzzle(Domain, Displayed):
         compile: True or False fixes the engine. By default a search is compiled
             once it has run for as long as that takes.
 
+    Attributes:
+        start, goal: The two boards, as states.
+        shape: `(rows, columns)`.
+
     >>> import estrella as es
     >>> es.solve(es.SlidingPuzzle("1 2 3 / 4 _ 6 / 7 5 8")).actions
     ['D', 'R']

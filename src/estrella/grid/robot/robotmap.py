@@ -108,7 +108,11 @@ class RobotMap(Displayed):
 
     @classmethod
     def read(cls, path: FilePath, **settings: Any) -> Self:
-        """Read a ROS map's YAML file, or a saved map. Takes `radius` and the rest."""
+        """Read a ROS map's YAML file, or a saved map. Takes `radius` and the rest.
+
+        >>> RobotMap.read("examples/depot.yaml", radius=0.25).occupancy.shape
+        (10, 16)
+        """
         refuse_unknown(settings, _SETTINGS)
         if not archive.is_archive(path):
             if suffix(path) in (".pgm", ".png", ".bmp"):
