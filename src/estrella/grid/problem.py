@@ -127,7 +127,7 @@ class GridProblem(Domain):
 
     def finish(self, result: Result) -> Result:
         if result and isinstance(result.path, list):
-            result.path = Path(np.array(result.path, "i4"), np.asarray)  # type: ignore[assignment]
+            result.path = Path(np.array(result.path, "i4"), np.asarray)
         return result
 
 
