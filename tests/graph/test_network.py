@@ -255,3 +255,14 @@ def test_a_search_under_way_when_a_matrix_prepares_leaves_nothing_stale():
     with graph._network._workspace():  # Another thread's search holds it.
         graph.cost_matrix(range(101), range(101))
     assert graph.route(0, 120).cost == 124
+
+
+def test_undoing_an_update_brings_back_the_index_that_a_matrix_replaced(monkeypatch):
+    monkeypatch.setattr("estrella.graph.network._SWEEPS_PER_INDEX", 1)
+    graph = es.Graph.from_edges([(0, 1, 1), (1, 2, 1), (0, 2, 5)])
+    graph.prepare()
+    undo = graph.update([(0, 1, math.inf)])
+    assert graph.cost_matrix([0, 1], [1, 2]).tolist() == [[6, 5], [0, 1]]
+    graph.update(undo)
+    result = graph.route(0, 2)
+    assert (result.cost, result.stats.algorithm) == (2, "hierarchy")

@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from estrella.algorithms.containers.arcs import Arcs
+from estrella.core.clock import clock, set_back
 from estrella.core.costs import Cost
 
 Array: TypeAlias = Any
@@ -23,9 +24,21 @@ EXACT_TOTAL = 2**50
 
 def compiled(function: Callable[..., Any], *examples: Any) -> Callable[..., Any]:
     """Return `function` as machine code. Numba is not imported before this."""
+    reading = clock()
     from estrella.engine.jit import kernel
 
-    return kernel(function, *examples)
+    code = kernel(function, *examples)
+    set_back(reading)
+    return code
+
+
+def pinned(struct: Any) -> Any:
+    """Return `struct` laid out once for all its calls to machine code."""
+    reading = clock()
+    from estrella.engine.jit import Pinned
+
+    set_back(reading)
+    return Pinned(struct)
 
 
 def compress(size: int, rows: Array, heads: Array, costs: Array) -> tuple[Arcs, Array]:

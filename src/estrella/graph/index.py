@@ -16,7 +16,7 @@ from estrella.algorithms.potentials import Landmarks, Potential
 from estrella.algorithms.transit import Core, Pairs, Query
 from estrella.core.primitives import ROUNDING
 from estrella.core.result import Stats
-from estrella.graph.arrays import END, Array, Ends, compiled, records
+from estrella.graph.arrays import END, Array, Ends, compiled, pinned, records
 from estrella.graph.contracting import contract
 from estrella.graph.workspace import Found, Workspace
 
@@ -176,9 +176,7 @@ class Hierarchy(Index):
 
     def _query(self, work: Workspace) -> Any:
         if Query not in work.kept:
-            from estrella.engine.jit import Pinned
-
-            work.kept[Query] = Pinned(transit_query(self.arrays, work.path))
+            work.kept[Query] = pinned(transit_query(self.arrays, work.path))
         return work.kept[Query]
 
     def _set_up(self, work: Workspace, ends: Any) -> Any:

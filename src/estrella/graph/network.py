@@ -6,13 +6,13 @@ from contextlib import contextmanager
 from fractions import Fraction
 from functools import cached_property, partial
 from itertools import chain, product
-from time import perf_counter
 from typing import Any, Self, TypeAlias, Unpack
 
 import numpy as np
 
 from estrella.algorithms.containers.arcs import Arcs
 from estrella.algorithms.potentials import Potential, StraightLine
+from estrella.core.clock import clock
 from estrella.core.costs import Cost
 from estrella.core.errors import InputError
 from estrella.core.result import Result, Stats, Status
@@ -99,6 +99,8 @@ class Network:
         self._interpreted_seconds = 0.0
         self._has_free_arcs = not arcs.costs.all()
         self._index: index.Index | None = None
+        self._spare: index.Index | None = None
+        """An index that a matrix replaced, in case its updates are undone."""
         self._idle: list[Workspace] = []
 
     def __getstate__(self) -> dict[str, Any]:
@@ -113,7 +115,7 @@ class Network:
             return self.search(sources, targets)
         result = api.solve(NetworkProblem(self, sources, targets), **limits)
         path = np.array(result.path[1:-1], "i4")
-        result.path, result.actions = Path(path, np.asarray), result.actions[2:]  # type: ignore[assignment]
+        result.path, result.actions = Path(path, np.asarray), result.actions[2:]
         return result
 
     def search(
@@ -124,13 +126,13 @@ class Network:
         decode: Decoder = np.asarray,
     ) -> Result:
         """Route in compiled code. Of the limits, it heeds only cost and time."""
-        began, work = perf_counter(), self._borrow()
+        began, work = clock(), self._borrow()
         found = work.index and work.index.route(work, sources, targets)
         cost, nodes, stats = found or self._bidirectional(
             work, sources, targets, budget
         )
         self._idle.append(work)
-        stats.seconds = perf_counter() - began
+        stats.seconds = clock() - began
         return self._result(cost, nodes, stats, budget, decode)
 
     def search_pairs(
@@ -142,10 +144,10 @@ class Network:
             return None
 
         def search_run(first: int) -> list[Result]:
-            began, run = perf_counter(), pairs[first : first + _RUN]
+            began, run = clock(), pairs[first : first + _RUN]
             with self._workspace() as work:
                 routes = list(hierarchy.routes(work, np.array(run, "i8, i8")))
-            results, seconds = [], (perf_counter() - began) / len(run)
+            results, seconds = [], (clock() - began) / len(run)
             for (a, b), found in zip(run, routes, strict=True):
                 if found:
                     found[2].seconds = seconds
@@ -168,7 +170,7 @@ class Network:
         if cost is None or cost == math.inf or (budget and cost > budget.max_cost):
             return _failure(cost, stats, budget or Budget({}))
         stats.lower_bound = cost = int(cost) if self.whole and cost % 1 == 0 else cost
-        path: Any = Path(nodes, decode)
+        path = Path(nodes, decode)
         actions = [None] * (len(nodes) - 1)
         return Result(_SOLVED, stats, "", path, actions, cost, True, cost)
 
@@ -214,7 +216,9 @@ class Network:
             return np.empty((len(sources), len(targets)))
         contracts = not isinstance(self._index, index.LandmarkIndex)
         if fewer > _SWEEPS_PER_INDEX and self.compiled and contracts:
+            former = self._spare or self._index
             self.prepare()
+            self._spare = None if former is self._index else former
         if isinstance(self._index, index.Hierarchy):
             if not self._index.outdated:
                 up, lend = self._index.up, self._workspace
@@ -242,16 +246,16 @@ class Network:
 
     def prepare(self, progress: bool | Callable[[Stats], object] = False) -> None:
         """Build the index, unless it is up to date or the costs cannot be compiled."""
-        began, stale = perf_counter(), not self._index or self._index.outdated
+        began, stale = clock(), not self._index or self._index.outdated
         with Budget({"progress": progress}) as budget:
 
             def report(done: int) -> None:
-                seconds = perf_counter() - began
+                seconds = clock() - began
                 budget.report(lambda: Stats("prepare", done, seconds=seconds))
 
             if stale and not self.exact:
                 self._index = index.build(self.arcs, self.reverse, report)
-                self._idle, self.compiled = [], True
+                self._idle, self._spare, self.compiled = [], None, True
 
     def costs(self, arcs: Array) -> Array:
         return self.arcs.costs[self._places[0, arcs]]
@@ -274,6 +278,10 @@ class Network:
             self._gauge.note(tails, heads, old, costs)
         if self._index:
             self._index.note(places)
+        if self._spare:
+            self._spare.note(places)
+            if not self._spare.outdated:
+                self._index, self._spare, self._idle = self._spare, None, []
         self._has_free_arcs |= not costs.all()
         self.version += 1
         return old
@@ -285,9 +293,9 @@ class Network:
     @contextmanager
     def interpreting(self) -> Iterator[None]:
         """Time a slow search. Once they have cost a start-up, compiling pays."""
-        began = perf_counter()
+        began = clock()
         yield
-        self._interpreted_seconds += perf_counter() - began
+        self._interpreted_seconds += clock() - began
         if self._interpreted_seconds >= START_UP_SECONDS and not self.exact:
             self.compiled = True
 

@@ -5,11 +5,11 @@ import itertools
 import threading
 from collections.abc import Callable, Iterator
 from math import inf
-from time import perf_counter
 from typing import Any
 
 import numpy as np
 
+from estrella.core.clock import clock
 from estrella.core.errors import InputError, LimitError
 from estrella.core.result import Result, Stats, Status
 from estrella.engine.attempt import no_solution
@@ -56,7 +56,7 @@ class Finder:
 
     def route(self, start: int, goal: int, budget: Budget | None = None) -> Result:
         """Find the cheapest path between two cells."""
-        began, region = perf_counter(), self.regions.of
+        began, region = clock(), self.regions.of
         if not (self._flat and 0 != region(start) == region(goal)):
             return self._walk(start, [goal], budget)
         work, counted = self._borrow(), budget and budget.expansions_left < _MANY
@@ -119,7 +119,7 @@ class Finder:
         barred: Array = NOWHERE,
         cut_corners: bool = True,
     ) -> Result:
-        began = perf_counter()
+        began = clock()
         self.require_free(start, barred)
         if reason := self.obstacle(start, goals, barred):
             stats = Stats("regions", lower_bound=inf)
@@ -181,11 +181,11 @@ class Finder:
 
     def _result(self, found: Found, began: float, budget: Budget | None) -> Result:
         cost, cells, stats = found
-        stats.seconds = perf_counter() - began
+        stats.seconds = clock() - began
         if cost is not None and cost < inf and not (budget and cost > budget.max_cost):
             stats.lower_bound = cost
-            path: Any = Path(cells, np.asarray)
-            actions: Any = Path(cells, _unnamed)
+            path = Path(cells, np.asarray)
+            actions = Path(cells, _unnamed)
             return Result(Status.SOLVED, stats, "", path, actions, cost, True, cost)
         if budget and cost is None:
             bound = stats.lower_bound
@@ -244,11 +244,11 @@ class Finder:
 
     def prepare(self, progress: bool | Callable[[Stats], object]) -> None:
         """Build the index, unless it is up to date."""
-        began = perf_counter()
+        began = clock()
         with Budget({"progress": progress}) as budget:
 
             def report(done: int) -> None:
-                seconds = perf_counter() - began
+                seconds = clock() - began
                 budget.report(lambda: Stats("prepare", done, seconds=seconds))
 
             if self.regions.version != self.terrain.version:

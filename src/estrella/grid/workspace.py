@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
 from math import inf
-from time import perf_counter
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -13,11 +12,12 @@ import numpy as np
 from estrella.algorithms.containers.buckets import Buckets
 from estrella.algorithms.dense import BARRED, MOST_CHILDREN, Dense, Tree
 from estrella.algorithms.loop import above
+from estrella.core.clock import clock
 from estrella.core.errors import LimitError
 from estrella.core.halt import heed
 from estrella.core.result import Stats
 from estrella.engine.budget import Budget
-from estrella.graph.arrays import Array, compiled
+from estrella.graph.arrays import Array, compiled, pinned
 from estrella.graph.workspace import Found
 from estrella.grid.jumps import Jumps, dash, space_for
 from estrella.grid.rays import Rays
@@ -60,9 +60,7 @@ class Workspace:
         return cost * unit, self._path(length), stats
 
     def _cross_by(self, arrays: dict[str, Array]) -> None:
-        from estrella.engine.jit import Pinned
-
-        crossing = Pinned(Crossing.over(arrays, self.terrain.padded.shape, self._words))
+        crossing = pinned(Crossing.over(arrays, self.terrain.padded.shape, self._words))
         run = compiled(Crossing.run, crossing, 0, 0)
         self.kept[Crossing] = run, crossing, arrays["unit"].item()
         self._crossed = arrays
@@ -90,9 +88,7 @@ class Workspace:
         return self._route(_JUMPS, (search, run), budget)
 
     def _dasher(self, rays: Rays) -> Any:
-        from estrella.engine.jit import Pinned
-
-        search = Pinned(self._search(space_for(self.terrain)(rays, self._words)))
+        search = pinned(self._search(space_for(self.terrain)(rays, self._words)))
         self.kept[dash] = compiled(dash, search, 0, 0, 0.0), search
         return self.kept[dash]
 
@@ -177,7 +173,7 @@ class Workspace:
         enough: Callable[[], bool] = lambda: False,
     ) -> int | None:
         """Search; return the path's length, 0 for none, or None if a limit struck."""
-        (search, run), began, work = runner, perf_counter(), 0
+        (search, run), began, work = runner, clock(), 0
         frontier = search.frontier
         while True:
             if not work:
@@ -190,7 +186,7 @@ class Workspace:
             stats.peak_nodes = reached
             if budget:
                 budget.expansions_left -= expanded
-                budget.report(lambda: replace(stats, seconds=perf_counter() - began))
+                budget.report(lambda: replace(stats, seconds=clock() - began))
             if done:
                 return length  # type: ignore[no-any-return]
             stats.lower_bound = min(frontier.floor(), search.bound)
