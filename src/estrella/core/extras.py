@@ -5,6 +5,14 @@ from typing import Any
 
 from estrella.core.errors import InputError
 
+_PACKAGES = {
+    "roads": "osmium",
+    "grids": "pillow pyyaml",
+    "pictures": "pillow",
+    "cluster": "distributed",
+}
+"""Installing these by name works wherever Estrella itself came from."""
+
 
 def extra(module: str, name: str) -> Any:
     """Import a module that the extra called `name` installs."""
@@ -12,6 +20,5 @@ def extra(module: str, name: str) -> Any:
         return importlib.import_module(module)
     except ImportError:
         raise InputError(
-            f"This needs {module.partition('.')[0]}; in Estrella's folder, "
-            f'run: pip install ".[{name}]"'
+            f"This needs the extra estrella[{name}]; run: pip install {_PACKAGES[name]}"
         ) from None
