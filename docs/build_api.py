@@ -34,7 +34,7 @@ CONTENTS = {
 INTERNAL = {
     *vars(Domain),
     *("at", "listener", "position_of", "report", "rung", "using"),
-    *("check_estimates", "pack", "unpack", "trip", "cells", "lines"),
+    *("check_estimates", "assign", "pack", "unpack", "trip", "cells", "lines"),
     *("Cube.result", "Cube.route"),
 }
 """Members that serve the other layers, though their names have no underscore."""
@@ -126,15 +126,10 @@ def paragraphs(thing: object, name: str) -> Iterator[str]:
         elif section := SECTION.match(text):
             items = re.sub(r"\n {8}", " ", text[section.end() :]).splitlines()
             rows = (item.strip().split(": ", 1) for item in items)
-            table = (f"| `{key}` | {escaped(meaning)} |" for key, meaning in rows)
+            table = (f"| `{key}` | {meaning} |" for key, meaning in rows)
             yield "\n".join([f"| {section[1].lower()} | |", "|---|---|", *table])
         else:
-            yield escaped(text)
-
-
-def escaped(text: str) -> str:
-    """Keep the stars of A* and h* from being read as emphasis."""
-    return re.sub(r"`[^`]*`|\*", lambda m: r"\*" if m[0] == "*" else m[0], text)
+            yield text
 
 
 if __name__ == "__main__":
