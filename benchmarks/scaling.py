@@ -56,18 +56,19 @@ def dask(options):
     from distributed import Client, LocalCluster
 
     puzzle, _ = published(options, "korf_felner_24.txt", 3)
+
+    def seconds(**how):
+        run = contours(es.idastar, puzzle, options.dask_bound, **how)
+        return race({"": run}, 1)[""]
+
+    threads = seconds(workers=2)  # First, lest the scheduler compete for the GIL.
     shape = {"n_workers": 2, "threads_per_worker": 1, "memory_limit": 0}
     with (
         LocalCluster(**shape, host="127.0.0.1", dashboard_address=None) as cluster,
         Client(cluster) as client,
     ):
         es.idastar(puzzle, executor=client, time_limit=10)  # The workers load tables.
-        kinds = {"threads": {"workers": 2}, "Dask": {"executor": client}}
-        runners = {
-            name: contours(es.idastar, puzzle, options.dask_bound, **how)
-            for name, how in kinds.items()
-        }
-        threads, remote = race(runners, 1).values()
+        remote = seconds(executor=client)
     print(f"Threads {threads:.1f} s, Dask {remote:.1f} s: {remote / threads - 1:+.1%}")
 
 
