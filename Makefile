@@ -10,7 +10,7 @@ demo: $(VENV)/.base
 		--goal "_ 1 2 3 / 4 5 6 7 / 8 9 10 11 / 12 13 14 15"
 
 test: $(VENV)/.dev
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

@@ -6,14 +6,6 @@ import pytest
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _private_cache(tmp_path_factory):
-    """Keep the tests' kernels and tables out of the user's cache."""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("ESTRELLA_CACHE", str(tmp_path_factory.mktemp("cache")))
-        yield
-
-
-@pytest.fixture(scope="session", autouse=True)
 def _ctrl_c_interrupts():
     """A background job ignores SIGINT, and the tests of Ctrl-C would never end."""
     inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -27,7 +19,7 @@ def compile(request):
 
 
 @pytest.fixture(scope="session")
-def cluster(_private_cache):
+def cluster():
     """The client of a Dask cluster of two worker processes on loopback."""
     from distributed import Client, LocalCluster
 
@@ -42,7 +34,7 @@ def cluster(_private_cache):
 
 
 @pytest.fixture(scope="session")
-def processes(_private_cache):
+def processes():
     """Two worker processes that inherit nothing from this one's memory."""
     with ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as executor:
         yield executor
