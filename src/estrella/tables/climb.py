@@ -10,7 +10,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from time import perf_counter
-from typing import Protocol, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from estrella.core.result import Result, Status
 from estrella.engine.budget import Budget
@@ -29,6 +29,7 @@ class Priced(Protocol):
 
 
 _Rung = TypeVar("_Rung", bound=Priced)
+_Key = TypeVar("_Key")
 
 
 def climb(
@@ -89,6 +90,13 @@ def within_memory(limit: int | None, budget: Budget) -> int | None:
 def room(limit: int | None = None) -> int:
     """Return the bytes that tables may take, within `limit` and in this machine."""
     return min(DEFAULT_TABLE_LIMIT if limit is None else limit, _spare_memory())
+
+
+def make_room(loaded: dict[_Key, Any], size: int, weigh: Callable[[_Key], int]) -> None:
+    """Forget the oldest tables until `size` more bytes are within the default limit."""
+    for key in list(loaded):
+        if size + sum(map(weigh, loaded)) > room():
+            del loaded[key]
 
 
 @functools.cache

@@ -52,8 +52,6 @@ def load(design: Design, watch: Watch) -> Table:
         return found
     with watch.turn():
         if design not in _loaded:
-            for old in list(_loaded):
-                if design.size + sum(each.size for each in _loaded) > climb.room():
-                    del _loaded[old]
+            climb.make_room(_loaded, design.size, lambda old: old.size)
             _loaded[design] = table.load(design, watch)
         return _loaded[design]

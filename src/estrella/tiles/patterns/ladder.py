@@ -1,6 +1,7 @@
 """The heuristics that a puzzle can have, weakest first, and what each costs to get."""
 
 import functools
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import Any
@@ -53,7 +54,7 @@ class Rung:
     @functools.cached_property
     def size(self) -> int:
         """The bytes that its tables take."""
-        return sum(map(database.size, self.patterns))
+        return _size(self.patterns)
 
     @property
     def is_loaded(self) -> bool:
@@ -69,7 +70,7 @@ class Rung:
         if self.is_loaded:
             return 0.0
         missing = self.missing()
-        building = sum(map(database.size, missing)) * _BUILD_SECONDS_A_BYTE
+        building = _size(missing) * _BUILD_SECONDS_A_BYTE
         loading = self.size * climb.LOAD_SECONDS_A_BYTE
         return loading + building + _COMPILE_SECONDS * bool(missing)
 
@@ -97,7 +98,7 @@ class Rung:
         return heuristic
 
     def _load_tables(self, watch: Watch) -> _Loaded:
-        _make_room(self.size)
+        climb.make_room(_loaded, self.size, _size)
         patterns = sorted(self.patterns)
         ends = list(accumulate(map(database.size, patterns), initial=0))
         bits = np.empty(self.size, np.uint8)
@@ -128,12 +129,8 @@ def _rung(shape: Shape, blank: int, level: Level) -> Rung:
     return next(own, None) or Rung(shape, blank, level)
 
 
-def _make_room(size: int) -> None:
-    """Forget the oldest tables until `size` more bytes are within the default limit."""
-    room = climb.room() - size
-    for key in list(_loaded):
-        if sum(each.tables.bits.nbytes for each in list(_loaded.values())) > room:
-            _loaded.pop(key, None)
+def _size(patterns: Iterable[Pattern]) -> int:
+    return sum(map(database.size, patterns))
 
 
 def _pricing(rules: Rules) -> pruning.Pricing:
