@@ -20,6 +20,7 @@ Array: TypeAlias = NDArray[Any]
 Turns: TypeAlias = tuple[int, ...]
 
 ALL_TURNS = tuple(range(len(TURNS)))
+NO_TURN = len(TURNS)
 DOMINO_TURNS = tuple(t for t in ALL_TURNS if t // 3 % 3 == 0 or t % 3 == 1)
 """Any turn of U and D, and half turns of the rest. They keep every piece oriented."""
 
@@ -45,6 +46,17 @@ def conjugate_turns() -> Array:
         symmetries.argsort()[None], _PERMUTATIONS[:, symmetries], axis=2
     )
     return np.asarray((seen[:, :, None] == _PERMUTATIONS).all(axis=3).argmax(axis=2))
+
+
+def symmetry_classes(conjugates: Array) -> tuple[Array, Array]:
+    """Group the values that are symmetric, given each as every symmetry shows it.
+
+    Returns:
+        The least value of each class; and for each value, 16 times its class,
+        plus a symmetry after which it is seen as that least one.
+    """
+    least, numbers = np.unique(conjugates.min(axis=1), return_inverse=True)
+    return least, (16 * numbers + conjugates.argmin(axis=1)).astype("i4")
 
 
 class Coordinate:
@@ -75,15 +87,8 @@ class Coordinate:
         return self._follow(self, conjugate_turns()[:, :symmetries])
 
     def classes(self, symmetries: int) -> tuple[Array, Array]:
-        """Group the values that are symmetric to each other.
-
-        Returns:
-            The least value of each class; and for each value, 16 times its class,
-            plus a symmetry after which it is seen as that least one.
-        """
-        conjugates = self.conjugates(symmetries)
-        least, numbers = np.unique(conjugates.min(axis=1), return_inverse=True)
-        return least, (16 * numbers + conjugates.argmin(axis=1)).astype("i4")
+        """Return the `symmetry_classes` under the first few symmetries."""
+        return symmetry_classes(self.conjugates(symmetries))
 
     def _follow(self, other: "Coordinate", copies: Array) -> Array:
         """Reach each value by turns, and make the same turns' `copies` in `other`."""
@@ -162,9 +167,8 @@ class Painting(Coordinate):
         moves = np.zeros((len(self.keys), len(TURNS)), "u2")
         for turn in self.turns:
             # A turn permutes the values, so the rank of a key is its value.
-            moves[self._keys_after(self.colours, turn).argsort(), turn] = range(
-                len(moves)
-            )
+            ranked = self._keys_after(self.colours, turn).argsort()
+            moves[ranked, turn] = range(len(moves))
         return moves
 
     @cached_property
@@ -189,11 +193,10 @@ class Painting(Coordinate):
         return np.asarray((colours ^ self._colours[self._firsts]) @ self._weights)
 
 
-def quartet(first: int, turns: Turns = ALL_TURNS) -> Painting:
+def quartet(first: int, turns: Turns = ALL_TURNS, step: int = 1) -> Painting:
     """Return the places of four edges, each told apart, from the edge `first` on."""
-    return Painting(
-        EDGE_FACELETS, lambda edge, _: (edge + 1) * (0 <= edge - first < 4), turns
-    )
+    edges = range(first, first + 4 * step, step)
+    return Painting(EDGE_FACELETS, lambda edge, _: (edge + 1) * (edge in edges), turns)
 
 
 TWIST = Painting(CORNER_FACELETS, lambda corner, side: side)

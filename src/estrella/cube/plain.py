@@ -15,7 +15,14 @@ import numpy as np
 
 from estrella.algorithms.loop import Node
 from estrella.algorithms.space import Space
-from estrella.cube.coordinates import CORNERS, FLIP, TWIST, Array, Painting
+from estrella.cube.coordinates import (
+    CORNERS,
+    FLIP,
+    NO_TURN,
+    TWIST,
+    Array,
+    quartet,
+)
 from estrella.cube.cubies import EDGE_FACELETS, TURNS, Cubies
 from estrella.cube.facelets import stickers
 from estrella.cube.products import Product, Table
@@ -29,14 +36,7 @@ Position: TypeAlias = tuple[int, int, int, int, int, int, int]
 """Corners, twist, flip, the edges of the slices M, E and S, and the last turn."""
 
 _COUNT = len(TURNS)
-_NO_TURN = _COUNT
-
-
-def _edges(*edges: int) -> Painting:
-    return Painting(EDGE_FACELETS, lambda edge, _: (edge + 1) * (edge in edges))
-
-
-_SLICES = {"m": _edges(1, 3, 5, 7), "e": _edges(8, 9, 10, 11), "s": _edges(0, 2, 4, 6)}
+_SLICES = {"m": quartet(1, step=2), "e": quartet(8), "s": quartet(0, step=2)}
 _COORDINATES = {2: (CORNERS, TWIST), 3: (CORNERS, TWIST, FLIP, *_SLICES.values())}
 _NO_MOVES = np.zeros(_COUNT, "u2")
 _NO_TABLE = Table(np.zeros(40320, "i4"), np.zeros(2187, "u2"), np.zeros(1, "u1"), 0, 0)
@@ -150,7 +150,7 @@ def _space(
     prunes = purpose is Purpose.DEPTH_FIRST
     follows = np.full((_COUNT + 1, _COUNT), -1, "i1")
     for last, turn in product(range(_COUNT + 1), turns):
-        follows[last, turn] = _follow(last, turn, metric) if prunes else _NO_TURN
+        follows[last, turn] = _follow(last, turn, metric) if prunes else NO_TURN
     return CubeSpace(
         *(corners, twist, flip, m, e, s),
         *(of_corners, of_m, of_e, of_s),
@@ -164,14 +164,14 @@ def _follow(last: int, turn: int, metric: str) -> int:
     """Allow one way to turn an axis: U before D, and as quarters, U U for U2."""
     if last == turn and metric == "quarter" and turn % 3 == 0:
         return turn + 1
-    is_needless = last != _NO_TURN and last // 3 in (turn // 3, turn // 3 + 3)
+    is_needless = last != NO_TURN and last // 3 in (turn // 3, turn // 3 + 3)
     return -1 if is_needless else turn
 
 
 def _position(cubies: Cubies, size: int) -> Position:
     values = [coordinate.of(cubies) for coordinate in _COORDINATES[size]]
     corners, twist, flip, m, e, s, *_ = values + [0] * 4
-    return corners, twist, flip, m, e, s, _NO_TURN
+    return corners, twist, flip, m, e, s, NO_TURN
 
 
 def _marks(state: Position, size: int) -> str:

@@ -20,12 +20,18 @@ import numpy as np
 
 from estrella.algorithms.space import Space
 from estrella.core.primitives import add_row, popcount, select, trailing_zeros
-from estrella.cube.coordinates import ALL_TURNS, Array, conjugate_turns, turn_costs
+from estrella.cube.coordinates import (
+    ALL_TURNS,
+    NO_TURN,
+    Array,
+    conjugate_turns,
+    turn_costs,
+)
 from estrella.cube.cubies import SOLVED, Cubies
 from estrella.cube.facelets import is_odd
 from estrella.cube.optimal import views
 from estrella.cube.optimal.table import Table
-from estrella.cube.optimal.views import NO_TURN, ROW, SLOT_BITS, SLOTS, VIEW_BITS
+from estrella.cube.optimal.views import ROW, SLOT_BITS, SLOTS, VIEW_BITS
 
 Position: TypeAlias = tuple[int, int, int, int, int, int, int, int]
 """The packed corners and edges; the turns worth trying; the distances of the views;

@@ -18,7 +18,14 @@ from typing import NamedTuple
 import numpy as np
 
 from estrella.core.primitives import prefetch, select, trailing_zeros
-from estrella.cube.coordinates import ALL_TURNS, Array, turn_costs, undo
+from estrella.cube.coordinates import (
+    ALL_TURNS,
+    NO_TURN,
+    Array,
+    symmetry_classes,
+    turn_costs,
+    undo,
+)
 from estrella.cube.cubies import SOLVED
 from estrella.cube.optimal import views
 from estrella.cube.optimal.views import (
@@ -26,7 +33,6 @@ from estrella.cube.optimal.views import (
     EDGE_MASK,
     EDGE_SETS,
     FLIP_SHIFT,
-    NO_TURN,
     SLICE_SHIFT,
     TWISTS,
 )
@@ -235,8 +241,8 @@ def _corner_views(symmetry: int, turn: int, layers: int = 70) -> Array:
 def _corner_classes(layers: int) -> tuple[Array, Array]:
     """Return `Table.classes`, and the place of each class's least view among all."""
     seen = np.array([_corner_views(s, NO_TURN, layers).ravel() for s in range(16)])
-    least, numbers = np.unique(seen.min(axis=0), return_inverse=True)
+    least, numbers = symmetry_classes(seen.T)
     classes = np.zeros(TWISTS * views.LAYERS, "u4")
-    classes[_corner_views(0, NO_TURN).ravel()] = 16 * numbers + seen.argmin(axis=0)
+    classes[_corner_views(0, NO_TURN).ravel()] = numbers
     known, examples = np.unique(seen[0], return_index=True)
     return classes, examples[known.searchsorted(least)]

@@ -12,7 +12,7 @@ from itertools import combinations, product
 import numpy as np
 
 from estrella.cube import geometry
-from estrella.cube.coordinates import Array
+from estrella.cube.coordinates import NO_TURN, Array
 from estrella.cube.cubies import CORNER_FACELETS, EDGE_FACELETS, SOLVED, TURNS, Cubies
 
 # A view leaves out the last place of each kind, which the others determine.
@@ -28,7 +28,6 @@ ROW = 8
 The packed corners are in two halves, above the first two views.
 """
 
-NO_TURN = len(TURNS)
 DESTINATIONS = np.array([turn.permutation() for turn in (*TURNS, SOLVED)]).argsort()
 """By turn and facelet: where it goes."""
 SYMMETRIES = np.array(geometry.symmetries())
