@@ -11,16 +11,12 @@ from estrella.algorithms.idastar import IDAStar
 from estrella.algorithms.loop import EXHAUSTED, FOUND, FULL, IMPROVED
 from estrella.algorithms.smastar import SMAStar
 from estrella.core.costs import Cost, as_number
-from estrella.core.errors import (
-    HeuristicWarning,
-    InputError,
-    brief,
-)
-from estrella.core.problem import Problem, no_goal, no_heuristic
+from estrella.core.errors import HeuristicWarning, InputError, brief
+from estrella.core.problem import Problem, no_goal
 from estrella.core.result import Result, Stats, Status, count, show
 from estrella.core.trace import Trace
 from estrella.engine.budget import Budget
-from estrella.engine.domain import Domain
+from estrella.engine.domain import Domain, has_own_heuristic
 from estrella.engine.driver import Driver
 from estrella.engine.encoding import Purpose, Route
 from estrella.engine.evidence import overestimate
@@ -35,12 +31,16 @@ def require_problem(problem: object) -> None:
         )
 
 
+def require_goal(problem: Problem) -> None:
+    if problem.is_goal is no_goal:
+        raise InputError("The problem needs goal=, goals= or is_goal=.")
+
+
 class Attempt:
     """A driver, and the judge of what its outcome proves."""
 
     def __init__(self, problem: Problem, method: Method) -> None:
-        if problem.is_goal is no_goal:
-            raise InputError("The problem needs goal=, goals= or is_goal=.")
+        require_goal(problem)
         self.problem, self.method = problem, method
         self.driver: Driver | None = None
         self._informed_work: Stats | None = None
@@ -85,7 +85,7 @@ class Attempt:
             best = driver.run.loop.incumbent()
             route = driver.run.encoding.route(best) if best else None
         stats = driver.stats(self._informed_work or budget.earlier)
-        assumes = self._uses_own_heuristic(driver)
+        assumes = driver.method.purpose.informed and has_own_heuristic(problem)
         trusted = not assumes or self._heuristic_holds(route)
         if not trusted:
             stats.lower_bound = 0
@@ -110,12 +110,6 @@ class Attempt:
         if self.driver is not None and version != self._version:
             raise InputError("The map was updated after this search began; start anew.")
         self._version = version
-
-    def _uses_own_heuristic(self, driver: Driver) -> bool:
-        problem = self.problem
-        if not driver.method.purpose.informed or problem.heuristic is no_heuristic:
-            return False
-        return problem.own_heuristic if isinstance(problem, Domain) else True
 
     def _heuristic_holds(self, route: Route | None) -> bool:
         if not self.problem.admissible:

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterator, Sequence
 
 from estrella.core.costs import State
-from estrella.core.problem import Problem
+from estrella.core.problem import Problem, no_heuristic
 from estrella.core.result import Result
 from estrella.core.views import View
 from estrella.engine.budget import Budget
@@ -79,3 +79,9 @@ class Domain(Problem):
     def plan(self, budget: Budget, optimal: bool, table_limit: int | None) -> Result:
         """Do what `solve` should, in one `Search` or several that share `budget`."""
         raise NotImplementedError
+
+
+def has_own_heuristic(problem: Problem) -> bool:
+    """Say whether a problem has a heuristic of the user's, which may be wrong."""
+    is_built_in = isinstance(problem, Domain) and not problem.own_heuristic
+    return not is_built_in and problem.heuristic is not no_heuristic

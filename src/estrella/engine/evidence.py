@@ -36,10 +36,16 @@ def _estimates(
         for state, g in zip(route.path, route.g, strict=True):
             h = checked_estimate(state, problem.heuristic(state))
             yield state, h, route.g[-1] - g
-    if isinstance(problem.is_goal, Goals):
-        for goal in itertools.islice(problem.is_goal.states, _GOALS_TRIED):
-            h = 0
-            # The heuristic need not be defined at a goal that is never reached.
-            with contextlib.suppress(Exception):
-                h = checked_estimate(goal, problem.heuristic(goal))
-            yield goal, h, 0
+    for goal, h in estimates_at_goals(problem):
+        yield goal, h, 0
+
+
+def estimates_at_goals(problem: Problem) -> Iterator[tuple[State, Cost]]:
+    """Yield the first few listed goals, each with its estimate or else 0."""
+    listed = problem.is_goal.states if isinstance(problem.is_goal, Goals) else ()
+    for goal in itertools.islice(listed, _GOALS_TRIED):
+        h = 0
+        # The heuristic need not be defined at a goal that is never reached.
+        with contextlib.suppress(Exception):
+            h = checked_estimate(goal, problem.heuristic(goal))
+        yield goal, h

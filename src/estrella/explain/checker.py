@@ -1,7 +1,5 @@
 """Checking a heuristic: which states to look at, and what that proves."""
 
-import contextlib
-import itertools
 from time import perf_counter
 from typing import Any, Unpack
 
@@ -10,13 +8,14 @@ import numpy as np
 from estrella.algorithms.loop import EXHAUSTED, FOUND, FULL
 from estrella.core.costs import Cost, State, as_number
 from estrella.core.errors import InputError
-from estrella.core.problem import Goals, Problem, no_goal, no_heuristic
+from estrella.core.problem import Problem
 from estrella.core.result import show
 from estrella.engine import methods
-from estrella.engine.attempt import require_problem
+from estrella.engine.attempt import require_goal, require_problem
 from estrella.engine.budget import Budget, Limits
-from estrella.engine.domain import Domain
+from estrella.engine.domain import Domain, has_own_heuristic
 from estrella.engine.driver import Driver
+from estrella.engine.evidence import estimates_at_goals
 from estrella.engine.statespace import Exploration, StateSpace
 from estrella.explain.faults import EXAMPLES, TOLERANCE, Judge
 from estrella.explain.findings import Counterexample, Fault, HeuristicReport
@@ -30,7 +29,6 @@ _FIRST_SHARE = 0.75
 """Of the limits. If that meets no goal, the rest is spent near one."""
 _TOO_FEW_TO_SHARE = 1000
 _GREEDY_EXPANSIONS, _NEARBY_EXPANSIONS = 50_000, 20_000
-_GOALS_TRIED = 100
 _COMPILED_ZEROS_TRIED = 50_000
 
 
@@ -52,8 +50,7 @@ def check_heuristic(problem: Problem, **limits: Unpack[Limits]) -> HeuristicRepo
     h = 4 at 'B', but this path costs 2: 'B' -> 'C'.
     """
     require_problem(problem)
-    if problem.is_goal is no_goal:
-        raise InputError("The problem needs goal=, goals= or is_goal=.")
+    require_goal(problem)
     sizes = "time_limit", "memory_limit", "max_expansions"
     by_default = all(limits.get(name) is None for name in sizes)
     if by_default:
@@ -85,7 +82,7 @@ def _check_from(
     starts: Any, problem: Problem, budget: Budget, seconds: float
 ) -> tuple[HeuristicReport, bool]:
     """Judge the states around `starts`, and say whether a goal is among them."""
-    own, odd = _has_own_heuristic(problem), set[State]()
+    own, odd = has_own_heuristic(problem), set[State]()
     try:
         search = _explore(_posed(problem, starts, odd), budget, seconds)
     except InputError:
@@ -117,12 +114,6 @@ def _explore(problem: Problem, budget: Budget, seconds: float) -> Exploration:
     if search.outcome != FULL and search.met_goal() and not budget.spent():
         search.proceed(budget, seconds - search.seconds)
     return search
-
-
-def _has_own_heuristic(problem: Problem) -> bool:
-    if isinstance(problem, Domain):
-        return problem.own_heuristic
-    return problem.heuristic is not no_heuristic
 
 
 def _posed(
@@ -172,14 +163,11 @@ def _check_near_goal(
         with budget.within(_NEARBY_EXPANSIONS):
             report, _ = _check_from(path[::-1], problem, budget, seconds)
         return report
-    listed = problem.is_goal.states if isinstance(problem.is_goal, Goals) else ()
-    found = []
-    for goal in itertools.islice(listed, _GOALS_TRIED):
-        # The heuristic need not be defined at a goal that is never reached.
-        with contextlib.suppress(Exception):
-            h = as_number(problem.heuristic(goal))
-            if h > (TOLERANCE if isinstance(h, float) else 0):
-                found.append(Counterexample(Fault.NONZERO_GOAL, goal, h, [goal], 0))
+    found = [
+        Counterexample(Fault.NONZERO_GOAL, goal, h, [goal], 0)
+        for goal, h in estimates_at_goals(problem)
+        if h > (TOLERANCE if isinstance(h, float) else 0)
+    ]
     counts = {Fault.NONZERO_GOAL: len(found)} if found else {}
     return HeuristicReport(counterexamples=found[:EXAMPLES], counts=counts)
 
