@@ -49,18 +49,15 @@ class Run:
         self.recorder: Recorder | None = None
         if recorded:
             row = "i1", storage.state, storage.cost, "i4", "i4", *[storage.cost] * 2
-            loop.recorder = self.recorder = Recorder(
-                storage.log(row, recorded), recorded
-            )
+            log = storage.log(row, recorded)
+            loop.recorder = self.recorder = Recorder(log, recorded)
         return loop
 
     def advance(self, last_expansion: int) -> int:
         """Run one slice, and return the loop's outcome."""
         loop = self.loop
-        budget, began = (
-            min(loop.expanded + self._stride, last_expansion),
-            perf_counter(),
-        )
+        budget = min(loop.expanded + self._stride, last_expansion)
+        began = perf_counter()
         try:
             outcome: int = self._advance(loop, budget, self.room)
         except BaseException as error:
@@ -91,6 +88,6 @@ class Run:
 
     def cost(self, cost: Cost) -> Cost:
         """Return one of the loop's costs as the user knows it."""
-        return (
-            math.inf if cost == self.loop.infinity else self.encoding.decode_cost(cost)
-        )
+        if cost == self.loop.infinity:
+            return math.inf
+        return self.encoding.decode_cost(cost)

@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import groupby, islice
+from typing import TypeAlias
 
 from estrella.algorithms import recorder as kinds
 from estrella.algorithms.growth import Doubling
@@ -15,6 +16,9 @@ from estrella.algorithms.smastar import ROOT, SMAStar
 from estrella.core.costs import Cost, State
 from estrella.core.trace import Event
 from estrella.engine.run import Run
+
+_Place: TypeAlias = tuple[int | None, State, Cost]
+"""What tells the tree's nodes apart: the parent, the state and g."""
 
 _NAMES = {
     kinds.GENERATE: "generate",
@@ -43,7 +47,7 @@ class Transcript:
         self._decode = functools.cache(run.encoding.decode)
         self._nodes: list[Event] = []
         """How each node of the tree was last generated."""
-        self._places: dict[tuple[int | None, State, Cost], int] = {}
+        self._places: dict[_Place, int] = {}
         self._numbered: dict[int, int] = {}
         """The tree's node for each of the loop's numbers, which it may use again."""
         self._h: dict[State, Cost] = {}
@@ -65,27 +69,23 @@ class Transcript:
 
     def translate(self, rows: list[Row]) -> Iterator[Event]:
         for row in rows:
-            kind, state, g, parent, number, _, f = row
+            kind, _, _, _, number, _, f = row
             if kind == kinds.THRESHOLD:
                 yield Event("threshold", None, None, None, 0, 0, self.run.cost(f))
             elif kind in (kinds.EXPAND, kinds.GOAL, kinds.SOLUTION):
-                place = (
-                    self._numbered.get(parent),
-                    self._decode(state),
-                    self.run.cost(g),
-                )
-                node = self._numbered[number] = self._places[place]
+                node = self._places[self.place(row)]
+                self._numbered[number] = node
                 yield Event(_NAMES[kind], *self._nodes[node][1:])
             else:
                 yield self.successor(row)
 
+    def place(self, row: Row) -> _Place:
+        _, state, g, parent, *_ = row
+        return self._numbered.get(parent), self._decode(state), self.run.cost(g)
+
     def successor(self, row: Row) -> Event:
-        kind, state, g, above, _, h, _ = row
-        state, g, parent = (
-            self._decode(state),
-            self.run.cost(g),
-            self._numbered.get(above),
-        )
+        kind, _, _, _, _, h, _ = row
+        parent, state, g = self.place(row)
         if kind == kinds.REPEAT:
             h = self._h[state]
             return Event("repeat", None, parent, state, g, h, self.priority(g, h))
@@ -161,8 +161,8 @@ class _Bounded(Transcript):
         yield from self._back_up()
 
     def _add(self, row: Row) -> Event:
-        _, state, g, above, number, _, f = row
-        place = self._numbered.get(above), self._decode(state), self.run.cost(g)
+        _, _, _, _, number, _, f = row
+        place = self.place(row)
         if self._places.get(place) in self._memory:  # It has moved to another parent.
             del self._places[place]
         event = self.successor(row)._replace(f=self.run.cost(f))

@@ -161,11 +161,8 @@ class RoadProblem(NetworkProblem):
         heuristic: Heuristic | None = None,
         admissible: bool = True,
     ) -> None:
-        self.network, self._layout, self._guide = (
-            network,
-            layout,
-            (heuristic, admissible),
-        )
+        self.network, self._layout = network, layout
+        self._guide = heuristic, admissible
         self._spots, self._has_goal = [start, *(goals or [])], goals is not None
         self.reprice()
 

@@ -142,10 +142,8 @@ class Form:
     def __post_init__(self) -> None:
         self.read = Op(self._read)
         self.write_state = Op(self._write_state)
-        self.write_cost, self.write_estimate = (
-            self._writer("cost"),
-            self._writer("estimate"),
-        )
+        self.write_cost = self._writer("cost")
+        self.write_estimate = self._writer("estimate")
 
     def _read(self, address: Any) -> Any:
         if self.state_type is int:

@@ -118,11 +118,8 @@ def _compile(unit: Unit, form: Form, functions: list[Any]) -> NativeFunctions:
     ):
         loc = unit.current = _definition(function)
         if isinstance(function, list):
-            entry, operators, function = (
-                entries.expand_operators,
-                function,
-                entries.no_operator,
-            )
+            operators, function = function, entries.no_operator
+            entry = entries.expand_operators
             for operator, cost in reversed(operators):
                 function = Bound(entries.try_operator, (operator, cost, function))
         typed.append(unit.function(Bound(entry, (function, form)), (INT,) * 3, loc))

@@ -78,78 +78,61 @@ class Inliner(Builder):
     def call(self, callee: Any, args: list[Any], keywords: dict[str, Any]) -> Any:
         function = self.value(callee)
         if isinstance(function, Bound):
-            first, named = function.args, dict(function.keywords)
-            held = {
-                id(x): x if isinstance(x, ir.Var) else self.constant(x)
-                for x in (*first, *named.values())
-            }
-            keywords = {name: held[id(x)] for name, x in named.items()} | keywords
-            return self.call(
-                self.constant(function.function),
-                [held[id(x)] for x in first] + args,
-                keywords,
-            )
+            return self._call_bound(function, args, keywords)
+        if (result := self._call_special(function, args, keywords)) is not None:
+            return result
+        function = standins.stand_in(function)
+        if isinstance(function, Static):
+            decided = function.decide(*map(self.value, args))
+            return (self.apply if isinstance(decided, Op) else self.constant)(decided)
+        if isinstance(function, Op) and not keywords:
+            return self.apply(function, *args)
+        if _is_named_tuple(function):
+            return self._call_named_tuple(function, args, keywords)
+        is_plain = isinstance(function, FunctionType | Closure)
+        if is_plain and not outside.is_numpy(function):
+            return self.inline(function, args, keywords)
+        method = inspect.getattr_static(type(function), "__call__", None)
+        if isinstance(method, FunctionType):
+            return self.call(self.attribute(callee, "__call__"), args, keywords)
+        raise _uncallable(function, self.methods.get(callee.name))
+
+    def _call_bound(
+        self, bound: Bound, args: list[Any], keywords: dict[str, Any]
+    ) -> Any:
+        named = dict(bound.keywords)
+        held = {
+            id(x): x if isinstance(x, ir.Var) else self.constant(x)
+            for x in (*bound.args, *named.values())
+        }
+        args = [held[id(x)] for x in bound.args] + args
+        keywords = {name: held[id(x)] for name, x in named.items()} | keywords
+        return self.call(self.constant(bound.function), args, keywords)
+
+    def _call_special(
+        self, function: Any, args: list[Any], keywords: dict[str, Any]
+    ) -> Any:
+        """Make a call that no stand-in can, or return None if it is not one."""
         if function is iter and len(args) == 1:
             return self.iterator(args[0])
         if function is primitives.require:
             return self.apply(primitives.require(self.value(args[1])), args[0])
-        if (
-            function is bool
-            and args
-            and type(self.value(args[0])) in (bool, int, type(None))
-        ):
-            return self.constant(bool(self.value(args[0])))
-        if function is float and args and type(self.value(args[0])) is str:
-            return self.constant(float(self.value(args[0])))
         if function is access.replace:
-            return self.apply(
-                access.replace(tuple(keywords)), *args, *keywords.values()
-            )
-        function = standins.stand_in(function)
-        if isinstance(function, Static):
-            decided = function.decide(*map(self.value, args))
-            return (
-                self.apply(decided)
-                if isinstance(decided, Op)
-                else self.constant(decided)
-            )
-        if isinstance(function, Op) and not keywords:
-            return self.apply(function, *args)
-        if (
-            isinstance(function, type)
-            and issubclass(function, tuple)
-            and "_fields" in vars(function)
-        ):
-            defaults = {
-                name: self.constant(x)
-                for name, x in vars(function)["_field_defaults"].items()
-            }
-            fields = _bind(
-                function.__name__, vars(function)["_fields"], args, keywords, defaults
-            )
-            return self.apply(access.record(function), *fields)
-        if isinstance(function, FunctionType | Closure) and not outside.is_numpy(
-            function
-        ):
-            return self.inline(function, args, keywords)
-        if isinstance(
-            inspect.getattr_static(type(function), "__call__", None), FunctionType
-        ):
-            return self.call(self.attribute(callee, "__call__"), args, keywords)
-        if callee.name in self.methods:
-            raise RefusalError(
-                f"the method .{self.methods[callee.name]}() is not supported; "
-                "write it as a loop, or work its results out beforehand"
-            )
-        if function is UNKNOWN:
-            raise RefusalError(
-                "what is called must be a function known beforehand; call it by name"
-            )
-        name = getattr(function, "__name__", type(function).__name__)
-        raise RefusalError(
-            f"this use of {name}() is not supported; "
-            "do without it, or work its results out beforehand"
-        )
+            replace = access.replace(tuple(keywords))
+            return self.apply(replace, *args, *keywords.values())
+        first = self.value(args[0]) if args else UNKNOWN
+        if function is bool and type(first) in (bool, int, type(None)):
+            return self.constant(bool(first))
+        if function is float and type(first) is str:
+            return self.constant(float(first))
+        return None
+
+    def _call_named_tuple(
+        self, kind: Any, args: list[Any], keywords: dict[str, Any]
+    ) -> Any:
+        defaults = {name: self.constant(x) for name, x in kind._field_defaults.items()}
+        fields = _bind(kind.__name__, kind._fields, args, keywords, defaults)
+        return self.apply(access.record(kind), *fields)
 
     def collected(self, items: Any) -> Any:
         """Return `items`, as a tuple if it is an iterator."""
@@ -203,6 +186,29 @@ class Inliner(Builder):
         self.active.pop()
         self.loc = loc
         return result
+
+
+def _is_named_tuple(kind: Any) -> bool:
+    return (
+        isinstance(kind, type) and issubclass(kind, tuple) and "_fields" in vars(kind)
+    )
+
+
+def _uncallable(function: Any, method: str | None) -> RefusalError:
+    if method is not None:
+        return RefusalError(
+            f"the method .{method}() is not supported; "
+            "write it as a loop, or work its results out beforehand"
+        )
+    if function is UNKNOWN:
+        return RefusalError(
+            "what is called must be a function known beforehand; call it by name"
+        )
+    name = getattr(function, "__name__", type(function).__name__)
+    return RefusalError(
+        f"this use of {name}() is not supported; "
+        "do without it, or work its results out beforehand"
+    )
 
 
 def _bind(

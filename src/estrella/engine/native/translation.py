@@ -149,10 +149,8 @@ class Translation:
             case ir.Jump():
                 out.jump(self.target(statement.target))
             case ir.Branch():
-                condition, ways = (
-                    self[statement.cond],
-                    (statement.falsebr, statement.truebr),
-                )
+                condition = self[statement.cond]
+                ways = statement.falsebr, statement.truebr
                 if out.value(condition) is UNKNOWN:
                     no, yes = map(self.target, ways)
                     out.add(ir.Branch(condition, yes, no, out.loc))
@@ -165,9 +163,8 @@ class Translation:
                 out.copy(self[statement.value], self.result, only=False)
                 out.jump(self.exit)
             case _:
-                out.apply(
-                    primitives.require("an exception is raised"), out.constant(False)
-                )
+                fail = primitives.require("an exception is raised")
+                out.apply(fail, out.constant(False))
                 out.jump(out.label)
 
     def evaluate(self, value: Any) -> Any:
@@ -176,24 +173,18 @@ class Translation:
             case ir.Var():
                 return self[value]
             case ir.Arg():
-                return self.args[
-                    self.code.co_varnames.index(value.name.replace("implicit0", ".0"))
-                ]
+                name = value.name.replace("implicit0", ".0")
+                return self.args[self.code.co_varnames.index(name)]
             case ir.Global() if value.value is GLOBAL:
-                return out.defined(
-                    out.log.read(
-                        outside.global_variable, self.closure.home, value.name
-                    ),
-                    value.name,
-                )
+                home, name = self.closure.home, value.name
+                found = out.log.read(outside.global_variable, home, name)
+                return out.defined(found, name)
             case ir.Const() | ir.Global():
                 return out.constant(value.value)
             case ir.Yield() if self.generator:
                 out.assign(self[value.value], self.result)
-                out.assign(
-                    ir.Const(len(self.generator.resumptions), out.loc),
-                    self.generator.state,
-                )
+                resumption = ir.Const(len(self.generator.resumptions), out.loc)
+                out.assign(resumption, self.generator.state)
                 out.jump(self.generator.yielded)
                 out.label = out.block()
                 self.generator.resumptions.append(out.label)
