@@ -11,12 +11,13 @@ from estrella.core.result import show
 from estrella.core.views import Map
 from estrella.graph.arrays import Array, tails_of
 from estrella.graph.edges import Node
+from estrella.graph.layout import lay_out
 
 if TYPE_CHECKING:
     from estrella.graph.graph import Graph
 
 MOST_LINES = 60_000
-_MOST_NAMED, _MOST_WHOLE, _PIVOTS = 60, 300, 40
+_MOST_NAMED, _MOST_WHOLE = 60, 300
 
 
 def graph_view(graph: "Graph", arcs: Arcs, nodes: Sequence[Node]) -> Map | None:
@@ -35,15 +36,11 @@ def graph_view(graph: "Graph", arcs: Arcs, nodes: Sequence[Node]) -> Map | None:
         inside = ((places >= box[:2]) & (places <= box[2:])).all(axis=1)
         drawn = inside[ends].any(axis=1) & np.isfinite(places[ends]).all(axis=(1, 2))
     else:
-        drawn, note = (
-            np.isin(ends, shown).any(axis=1),
-            "Laid out automatically; not to scale.",
-        )
+        note = "Laid out automatically; not to scale."
+        drawn = np.isin(ends, shown).any(axis=1)
         shown = np.union1d(shown, ends[drawn])
-        places = np.zeros((size, 2))
-        places[shown] = _lay_out(
-            len(shown), shown.searchsorted(ends[drawn]), costs[drawn]
-        )
+        places, pairs = np.zeros((size, 2)), shown.searchsorted(ends[drawn])
+        places[shown] = lay_out(len(shown), pairs, costs[drawn])
         if len(nodes):  # Start from the upper left, as in reading.
             places *= np.where(places[numbers[0]] > 0, -1, 1)
         box = frame(places[shown])
@@ -59,12 +56,18 @@ def graph_view(graph: "Graph", arcs: Arcs, nodes: Sequence[Node]) -> Map | None:
     if size <= _MOST_NAMED:
         view.directed = graph.directed
         view.towns = [(x, y, str(graph.nodes[n])) for n, (x, y) in enumerate(places)]
-    if size <= _MOST_NAMED and len(lines) <= _MOST_NAMED:
-        along = 0.62 if graph.directed else 0.5  # Opposite edges each have their own.
-        spots = ((1 - along) * lines[:, 0] + along * lines[:, 1]).tolist()
-        tolls = map(show, costs[drawn].tolist())
-        view.tolls = [(x, y, toll) for (x, y), toll in zip(spots, tolls, strict=True)]
+        if len(lines) <= _MOST_NAMED:
+            view.tolls = _tolls(lines, costs[drawn], graph.directed)
     return view
+
+
+def _tolls(
+    lines: Array, costs: Array, directed: bool
+) -> list[tuple[float, float, str]]:
+    along = 0.62 if directed else 0.5  # Opposite edges each have their own.
+    spots = ((1 - along) * lines[:, 0] + along * lines[:, 1]).tolist()
+    tolls = map(show, costs.tolist())
+    return [(x, y, toll) for (x, y), toll in zip(spots, tolls, strict=True)]
 
 
 def frame(points: Array, least: float = 0) -> list[float]:
@@ -79,35 +82,3 @@ def mercator(points: Array) -> Array:
     """Turn rows of latitude and longitude into x and y, with north at the top."""
     lat, lon = np.radians(points.T)
     return np.column_stack([lon, -np.arcsinh(np.tan(lat))])
-
-
-def _lay_out(size: int, ends: Array, costs: Array) -> Array:
-    """Place nodes about as far apart as the paths between them are long."""
-    from scipy.sparse import csgraph, csr_array  # It is slow to import.
-
-    costs = np.minimum(costs, 1e100).astype(float)
-    usual = np.median(costs[costs > 0]) if costs.any() else 1
-    # No edge is as long as two others, or a triangle would collapse into a line.
-    pairs, firsts = np.unique(np.sort(ends), axis=0, return_index=True)
-    lengths = np.clip(np.sqrt(costs[firsts] / usual), 0.8, 1.3)
-    matrix = csr_array((lengths, pairs.T), (size, size))
-    pivots = np.linspace(0, size - 1, size if size <= _MOST_WHOLE else _PIVOTS)
-    apart = csgraph.dijkstra(matrix, directed=False, indices=pivots.astype(int)).T
-    apart = np.minimum(apart, apart[apart < math.inf].max() + 1)
-    # Brandes and Pich's pivot MDS, with a little noise to part nodes that are alike.
-    squares = apart**2 - (apart**2).mean(axis=0)
-    axes, scales, _ = np.linalg.svd(squares.T - squares.mean(axis=1), False)[::-1]
-    places = np.random.default_rng(0).normal(0, 1e-3, (size, 2))
-    places[:, : len(axes)] += (axes[:2].T * np.sqrt(scales[:2] / 2))[:, :2]
-    return _relax(places, apart) if size <= _MOST_WHOLE else places
-
-
-def _relax(places: Array, apart: Array) -> Array:
-    """Stress majorization: near pairs count the most."""
-    weights = np.divide(1, apart**2, np.zeros_like(apart), where=apart > 0)
-    inverse = np.linalg.pinv(np.diag(weights.sum(axis=1)) - weights)
-    for _ in range(100):
-        offsets = places[:, None] - places
-        pulls = weights * apart / np.maximum(np.hypot(*offsets.T), 1e-9)
-        places = inverse @ (pulls.sum(axis=1)[:, None] * places - pulls @ places)
-    return places
