@@ -99,6 +99,10 @@ class Family:
         )
 
 
+INTEGERS = Family([random_case(i, 14, [0, 0, 1, 1, 2, 3, 7]) for i in range(300)])
+FLOATS = Family([random_case(i, 14, [0.0, 0.1, 0.2, 0.3, 2**0.5]) for i in range(300)])
+
+
 def counts(result):
     """What the two engines, and a search in one go or in pieces, must agree on."""
     stats = result.stats

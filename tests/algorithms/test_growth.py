@@ -8,7 +8,7 @@ import pytest
 
 import estrella as es
 from estrella.explain.story import Story
-from tests.algorithms.test_properties import FLOATS, INTEGERS
+from tests.oracles import FLOATS, INTEGERS
 
 IRRATIONAL = {"U": 1, "D": 2**0.5, "L": 3**0.5, "R": math.pi / 2}
 

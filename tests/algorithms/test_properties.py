@@ -7,10 +7,15 @@ from functools import partial
 import pytest
 
 import estrella as es
-from tests.oracles import Case, Family, bellman_ford, counts, random_case
+from tests.oracles import (
+    FLOATS,
+    INTEGERS,
+    Case,
+    Family,
+    bellman_ford,
+    counts,
+)
 
-INTEGERS = Family([random_case(i, 14, [0, 0, 1, 1, 2, 3, 7]) for i in range(300)])
-FLOATS = Family([random_case(i, 14, [0.0, 0.1, 0.2, 0.3, 2**0.5]) for i in range(300)])
 EXACT = [es.solve, es.astar, es.uniform_cost, es.idastar, es.smastar]
 INEXACT = [es.greedy, partial(es.astar, weight=2.5)]
 

@@ -11,8 +11,8 @@ import pytest
 
 import estrella as es
 from estrella.engine import cheapest
-from tests.algorithms.test_properties import FLOATS, INTEGERS
 from tests.cube import simulator
+from tests.oracles import FLOATS, INTEGERS
 
 
 def brute_force(case):

@@ -10,8 +10,8 @@ import pytest
 
 import estrella as es
 from estrella.engine import anytime, budget, methods
-from tests.algorithms.test_properties import FLOATS, INTEGERS
 from tests.cube import simulator
+from tests.oracles import FLOATS, INTEGERS
 
 
 @pytest.fixture(params=[INTEGERS, FLOATS], ids=["int", "float"])

@@ -9,8 +9,8 @@ import pytest
 
 import estrella as es
 from estrella.explain import diagrams
-from tests.explain.test_story import ROMANIA, SMALL_TREE
 from tests.oracles import Family, random_case
+from tests.textbook import ROMANIA, SMALL_TREE
 
 HOSTILE = [
     "</script><img src=x onerror=alert(1)>",

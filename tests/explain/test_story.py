@@ -10,24 +10,9 @@ import pytest
 import estrella as es
 from estrella.explain.story import Story
 from estrella.explain.tree import layout
-from tests.algorithms.test_textbook import CITIES, ROADS, TREE, TREE_ESTIMATES
 from tests.oracles import Family, random_case
+from tests.textbook import ROMANIA, SMALL_TREE, named
 
-
-def named(text, estimates, start, goals, two_way):
-    """Return a textbook's problem on its nodes' names."""
-    edges = [edge.split() for edge in text.split(",")]
-    edges += [(b, a, cost) for a, b, cost in edges if two_way]
-    return es.Problem(
-        start,
-        lambda node: [(b, int(cost)) for a, b, cost in edges if a == node],
-        goals=list(goals),
-        heuristic=estimates,
-    )
-
-
-ROMANIA = named(ROADS, CITIES, "Arad", ["Bucharest"], two_way=True)
-SMALL_TREE = named(TREE, TREE_ESTIMATES, "A", "DFIJ", two_way=False)
 SUCCESSORS = "generate", "repeat", "prune"
 
 

@@ -7,7 +7,7 @@ import pytest
 
 import estrella as es
 from estrella.tiles import path
-from tests.tiles.test_puzzle import check_replay, walk
+from tests.tiles.oracles import check_replay, walk
 
 KORF_FELNER_1 = "14 5 9 2 18 8 23 19 12 17 15 0 10 20 4 6 11 21 1 7 24 3 16 22 13"
 

@@ -1,6 +1,5 @@
 """Sliding puzzles, against a plain breadth-first and Dijkstra search."""
 
-import heapq
 import itertools
 import math
 import random
@@ -11,6 +10,7 @@ import pytest
 
 import estrella as es
 from tests.oracles import counts
+from tests.tiles.oracles import check_replay, costs_to, pricing, walk
 
 HEURISTICS = ["misplaced", "manhattan", "linear_conflict"]
 COSTS = [
@@ -21,47 +21,6 @@ COSTS = [
     {"U": Fraction(1, 3), "L": Fraction(5, 2)},
     {"U": 0, "D": 0},
 ]
-OFFSETS = {"U": (-1, 0), "D": (1, 0), "L": (0, -1), "R": (0, 1)}
-UNDO = dict(zip("UDLR", "DURL", strict=True))
-
-
-def slide(board, action, shape):
-    """Return the next board and the tile moved, or None."""
-    blank = board.index(0)
-    row, column = (
-        a + b for a, b in zip(divmod(blank, shape[1]), OFFSETS[action], strict=True)
-    )
-    if not (0 <= row < shape[0] and 0 <= column < shape[1]):
-        return None
-    tile = board[row * shape[1] + column]
-    return tuple({0: tile, tile: 0}.get(t, t) for t in board), tile
-
-
-def price(costs, action, tile):
-    return tile if costs == "tile" else (costs or {}).get(action, 1)
-
-
-def costs_to(goal, shape, costs=None):
-    left, heap = {}, [(0, goal)]
-    while heap:
-        cost, board = heapq.heappop(heap)
-        if board not in left:
-            left[board] = cost
-            for action in "UDLR":
-                if (moved := slide(board, action, shape)) and moved[0] not in left:
-                    step = price(costs, UNDO[action], moved[1])
-                    heapq.heappush(heap, (cost + step, moved[0]))
-    return left
-
-
-def check_replay(puzzle, result, costs=None):
-    board, total = puzzle.start, 0
-    for action, state in zip(result.actions, result.path[1:], strict=True):
-        board, tile = slide(board, action, puzzle.shape)
-        total += price(costs, action, tile)
-        assert board == state
-    assert board == puzzle.goal
-    assert total == pytest.approx(result.cost)
 
 
 @pytest.fixture(scope="module")
@@ -118,7 +77,7 @@ def test_any_goal_and_costs(heuristic, costs):
     generator = random.Random(1)
     for shape in (2, 3), (3, 2):
         goal = tuple(generator.sample(range(6), 6))
-        left = costs_to(goal, shape, costs)
+        left = costs_to(goal, shape, pricing(costs))
         options = {"goal": goal, "shape": shape, "heuristic": heuristic, "costs": costs}
         h = es.SlidingPuzzle(goal, **options).heuristic
         assert all(h(board) <= cost + 1e-12 for board, cost in left.items())
@@ -129,13 +88,6 @@ def test_any_goal_and_costs(heuristic, costs):
             result = search(puzzle)
             assert (result.cost, result.optimal) == (pytest.approx(left[board]), True)
             check_replay(puzzle, result, costs)
-
-
-def walk(shape, moves, seed):
-    generator, board = random.Random(seed), (*range(1, math.prod(shape)), 0)
-    for _ in range(moves):
-        board = (slide(board, generator.choice("UDLR"), shape) or [board])[0]
-    return board
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import estrella as es
 from estrella.tables.watch import Watch
 from estrella.tiles.patterns import database
 from estrella.tiles.patterns.partitions import canonical, levels
-from tests.tiles.patterns.oracles import costs_to
+from tests.tiles.oracles import costs_to
 
 # Positions at each distance from a goal with the blank in a corner (OEIS A089473).
 DISTRIBUTIONS = {

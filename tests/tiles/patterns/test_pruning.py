@@ -4,7 +4,7 @@ import pytest
 
 from estrella.tables.watch import Watch
 from estrella.tiles.patterns.pruning import FORBIDDEN, learn
-from tests.tiles.patterns.oracles import pricing, slides
+from tests.tiles.oracles import pricing, slides
 
 
 def cheapest_walks(shape, blank, moves, price, automaton=None):

@@ -10,7 +10,7 @@ import estrella as es
 from estrella.tables import store
 from estrella.tiles import plan, probing
 from estrella.tiles.patterns import database, ladder
-from tests.tiles.patterns.oracles import costs_to, pricing, replay
+from tests.tiles.oracles import costs_to, pricing, replay
 
 # From Korf (1985), whose goal has the blank first.
 KORF = {
@@ -41,8 +41,8 @@ def korf(board, **options):
 def check(puzzle, result, cost, costs=None):
     assert (result.optimal, result.cost) == (True, pytest.approx(cost, rel=1e-12))
     assert isinstance(result.cost, float) or result.cost == cost
-    played = replay(puzzle.start, puzzle.shape, result.actions, pricing(costs))
-    assert played == (puzzle.goal, result.cost)
+    path, total = replay(puzzle.start, puzzle.shape, result.actions, pricing(costs))
+    assert (path[-1], total) == (puzzle.goal, result.cost)
 
 
 @pytest.mark.parametrize("costs", COSTS, ids=str)
