@@ -38,6 +38,11 @@ def saved(tmp_path):
         ("a.map", MAP.replace("height 2\nwidth 4", "width 4\nheight 2").strip()),
         ("a.csv", "0,1,0,1\n0,1,1,0"),
         ("a.csv", '\ufeffLevel one\n\nA;B;C;D\n"0";1;0;1;\r\n;;;;\r\n0; 1;1,0;0;\r\n'),
+        ("a.csv", ",0,1,2,3\n0,0,1,0,1\n1,0,1,1,0"),
+        ("a.csv", "Row;A;B;C;D\nnorth;0;1;0;1\nsouth;0;1;1;0"),
+        ("a.csv", ",Level,2\n,,\n,0,1,0,1\n,0,1,1,0"),
+        ("a.csv", "Map; a\nBy; me\nOn; Monday\n0, 1, 0, 1\n0, 1, 1, 0"),
+        ("a.map", MAP.replace("height", "Height").replace("\n", " \t\n")),
         ("a.txt", "# 2 rows\n0.0e+00  1 0 1\n 0 1 1 0\n"),
         ("a.npy", np.array(WALLS, bool)),
         ("a.npy", np.asfortranarray(WALLS, ">f4")),
@@ -57,6 +62,8 @@ def test_walls(saved, name, content):
         ("a.csv", "1.5,2,inf\n1,.25,3\n"),
         ("a.csv", "1,5;2;Inf\n1;0,25;3\n"),
         ("a.csv", '"1,5",2,inf\n1,"0,25",3\n'),
+        ("a.txt", "Level 3\n1,5 2 inf\n1 0,25 3\n"),
+        ("a.csv", ",a,b,c\n1,1.5,2,inf\n2,1,.25,3\n"),
         ("a.tsv", "1.5\t2\tinf\n1\t0.25\t3\n"),
         ("a.npy", np.array(COSTS, "f2")),
     ],
@@ -90,7 +97,7 @@ def test_scenarios(saved):
         ("a.map", "", "not a Moving AI map"),
         ("a.map", MAP.replace("G", "?"), r"line 5: '\?' is neither"),
         ("a.map", MAP.replace("SO", "S"), "line 6: there are 3 cells, not 4"),
-        ("a.map", MAP + "....", "3 rows, not 2"),
+        ("a.map", MAP + "....", "line 7: there are over 2 rows"),
         ("a.map", MAP.replace("2", "99999999"), "67,108,864 cells"),
         ("a.3dmap", "voxel 9999 9999 9999\n", "67,108,864 cells"),
         ("a.3dmap", "voxel 2 2 2\n0 -1 0\n", "line 2: '0 -1 0' is no voxel"),
@@ -100,6 +107,8 @@ def test_scenarios(saved):
         ("a.csv", "1,1\n1\n1,1\n", "line 2: this row has 1 cell,"),
         ("a.csv", "#DIV/0!,1\n1,1\n", "line 1: .* is not a number"),
         ("a.csv", ",0,1\n0,0,1\n", "line 1: column 1 is empty"),
+        ("a.csv", "1 1\n1,1\n1,1\n", "line 2: this row has 2 cells"),
+        ("a.csv", "1,1e999\n", "line 1: '1e999' is too large"),
         ("a.csv", "x,x\n1,1\n", "line 1: 'x' is not a number"),
         ("a.csv", "1;1,500\n", "ambiguous"),
         ("a.npy", np.array([[1, math.nan]]), r"nan at \(0, 1\)"),
@@ -120,7 +129,7 @@ def test_bad_files(saved, name, content, message):
 
 def test_a_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "PIL.Image", None)
-    with pytest.raises(es.InputError, match=r'pip install "\.\[grids\]"'):
+    with pytest.raises(es.InputError, match=r"pip install pillow pyyaml$"):
         read_arrays("a.png")
 
 

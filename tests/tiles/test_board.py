@@ -80,7 +80,7 @@ def test_a_drawn_board_reads_back():
         ("1 2 -3 0", None, "has tile -3"),
         ("2 3 4 5 6 7 8 10", None, "8 cells, which make no square"),
         ("1 2 x 0", None, "'x' for a tile"),
-        ("1 2 3.0 0", None, "'3.0' for a tile"),
+        ("1 2 3.5 0", None, "'3.5' for a tile"),
         ("1 2 0 " + "9" * 5000, None, "for a tile"),
         ([1, 2, 3.5, 0], None, "3.5 for a tile"),
         ([True, 2, 3, 0], None, "True for a tile"),

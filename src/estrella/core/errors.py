@@ -1,6 +1,7 @@
 """The errors and warnings that Estrella raises, and help in wording them."""
 
 import difflib
+import os
 import reprlib
 from collections.abc import Collection, Iterable
 
@@ -33,6 +34,14 @@ _brief.maxstring = _brief.maxother = 80
 def brief(value: object) -> str:
     """Return a repr that is short enough for a message."""
     return _brief.repr(value)
+
+
+def checked_path(path: object) -> str:
+    """Return the name of a file as text, or say that `path` is none."""
+    name = os.fspath(path) if isinstance(path, os.PathLike) else path
+    if not isinstance(name, str) or "\0" in name:
+        raise InputError(f"Expected the path of a file, not {brief(path)}.")
+    return name
 
 
 def did_you_mean(word: object, known: Iterable[object]) -> str:

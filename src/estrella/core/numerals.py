@@ -1,5 +1,6 @@
 """Columns of numbers, with a decimal point or comma, and perhaps grouped thousands."""
 
+import math
 import re
 from collections.abc import Sequence
 
@@ -7,6 +8,7 @@ from estrella.core.costs import Cost
 from estrella.core.errors import InputError, brief
 
 _ONES = str.maketrans("023456789\t", "1111111110")
+_MINUS = "\u2212"
 _GROUPING = "' \u2019"
 _FOR_PYTHON = {
     ".": str.maketrans("", "", _GROUPING + ","),
@@ -30,6 +32,7 @@ _PATTERNS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
 
 def is_number(cell: str) -> bool:
     """Tell whether `cell` is a number with either decimal mark."""
+    cell = cell.replace(_MINUS, "-")
     return any(pattern.fullmatch(cell) for pattern in _PATTERNS.values())
 
 
@@ -41,22 +44,27 @@ def read_numbers(
     >>> read_numbers(["1.400,5", "12"], ";", "roads.csv", [1, 2])
     [1400.5, 12]
     """
-    text = "\n".join(cells)
+    text = "\n".join(cells).replace(_MINUS, "-")
     forms = _forms(text)
     marks = [
         m for m, pattern in _PATTERNS.items() if all(map(pattern.fullmatch, forms))
     ]
     if not marks:
-        raise _unreadable(cells, path, lines)
+        raise _unreadable(text.split("\n"), path, lines)
     if len(marks) > 1 and not _trusts_points(forms, delimiter):
-        for line, cell in zip(lines, cells, strict=True):
+        for line, cell in zip(lines, text.split("\n"), strict=True):
             if "." in cell or "," in cell:
                 small, large = sorted((_values(cell, m)[0] for m in marks), key=abs)
                 raise InputError(
                     f"{path}, line {line}: {cell!r} is ambiguous; write {large} "
                     f"without the separator, or the decimal as {small:.4f}."
                 )
-    return _values(text, marks[0])
+    values = _values(text, marks[0])
+    if any("e" in form.lower() for form in forms):
+        for line, cell, value in zip(lines, cells, values, strict=True):
+            if abs(value) == math.inf and cell[-1].isdigit():
+                raise InputError(f"{path}, line {line}: {brief(cell)} is too large.")
+    return values
 
 
 def _forms(text: str) -> set[str]:

@@ -6,7 +6,7 @@ import re
 from estrella.core.costs import as_number
 from estrella.core.errors import InputError, brief
 
-_SIZE = re.compile(r"(\d+\.?\d*(?:e\d\d?)?|\.\d+) *(?:([kmgt])(i?))?b?")
+_SIZE = re.compile(r"(\d++\.?\d*(?:e\d\d?)?|\.\d+) *(?:([kmgt])(i?))?b?")
 
 
 def parse_size(size: float | str, what: str) -> int:

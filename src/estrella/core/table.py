@@ -4,6 +4,7 @@ import csv
 import gzip
 import io
 import os
+import re
 import unicodedata
 import zlib
 from array import array
@@ -15,7 +16,7 @@ from typing import IO, Any, TypeAlias
 
 from estrella.core.columns import Column, Places, choose_columns
 from estrella.core.costs import Cost
-from estrella.core.errors import InputError, brief
+from estrella.core.errors import InputError, brief, checked_path
 from estrella.core.numerals import is_number, read_numbers
 from estrella.core.result import count
 
@@ -26,6 +27,13 @@ Row: TypeAlias = tuple[int, list[str]]
 DELIMITERS = "\t;|, "
 """In order of trust: commas and spaces also turn up within numbers and names."""
 
+MOST_BYTES = 2 << 30
+MOST_UNPACKING = 100
+"""How much a gzipped graph or list may grow past `_SMALL`. Real ones reach about 20."""
+
+_SMALL = 16 << 20
+_LINE = re.compile(r"\S.*")
+_NO_NUMBER = re.compile(r"[\W_]*|n\W?a|nan|null|none|#[A-Z/0]+[!?A]", re.IGNORECASE)
 _SAMPLE = 50  # The rows in which the delimiter and the header are looked for.
 _BATCH = 128  # Rows handled at a time: too few to wake the garbage collector.
 
@@ -61,17 +69,57 @@ def opened(path: FilePath) -> Iterator[IO[bytes]]:
         with opener(path, "rb") as file:
             yield file
         return
-    except UnicodeDecodeError:
-        cause = "it is not UTF-8 text; save it again as UTF-8"
     except (OSError, EOFError, zlib.error) as error:
         cause = (getattr(error, "strerror", None) or str(error)).lower()
     raise InputError(f"Cannot read {os.fspath(path)}: {cause}.")
 
 
-def read_text(path: FilePath) -> str:
+def pieces(path: FilePath, limit: int | None = None) -> Iterator[bytes]:
+    """Yield a file's bytes, unpacked, and refuse more than `limit` of them."""
+    with opened(path) as file:
+        size, most = os.path.getsize(path), limit or MOST_BYTES
+        amount = f"{most >> 20:,} MiB" if most >> 20 else f"{most >> 10} KiB"
+        cause = f"is over {amount}, the most for its format"
+        grown = max(_SMALL, MOST_UNPACKING * size)
+        if isinstance(file, gzip.GzipFile) and limit is None and grown < most:
+            most = grown
+            cause = f"unpacks to over {MOST_UNPACKING} times its size; unpack it first"
+        done = 0
+        while max(size, done) <= most:
+            if not (piece := file.read(1 << 20)):
+                return
+            done += len(piece)
+            yield piece
+    raise InputError(f"{os.fspath(path)} {cause}.")
+
+
+def read_text(path: FilePath, limit: int | None = None) -> str:
     """Return the text of a UTF-8 file, which is unpacked if it ends in `.gz`."""
-    with opened(path) as file, io.TextIOWrapper(file, "utf-8-sig") as text:
-        return text.read()
+    data = io.BytesIO()
+    data.writelines(pieces(path, limit))
+    data.seek(0)
+    try:
+        return io.TextIOWrapper(data, "utf-8-sig").read()
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InputError(
+            f"{os.fspath(path)}, line {line}: this is not UTF-8 text; "
+            "save the file again as UTF-8."
+        ) from None
+
+
+def numbered_lines(text: str, start: int = 0) -> Iterator[tuple[int, str]]:
+    r"""Yield the lines that are not blank, from a character on, with their numbers.
+
+    >>> list(numbered_lines("a\n\n\tb \n"))
+    [(1, 'a'), (3, '\tb ')]
+    """
+    number, counted = 1, 0
+    for line in _LINE.finditer(text, start):
+        begin = max(start, text.rfind("\n", counted, line.start()) + 1)
+        number += text.count("\n", counted, begin)
+        counted = line.end()
+        yield number, text[begin:counted]
 
 
 def suffix(path: FilePath) -> str:
@@ -80,9 +128,7 @@ def suffix(path: FilePath) -> str:
 
 
 def _name(path: FilePath) -> str:
-    if not isinstance(path, str | os.PathLike):
-        raise InputError(f"Expected the path of a file, not {brief(path)}.")
-    return os.fspath(path).lower()
+    return checked_path(path).lower()
 
 
 def read_table(path: FilePath, wanted: Sequence[Column]) -> Table:
@@ -104,6 +150,13 @@ def read_table(path: FilePath, wanted: Sequence[Column]) -> Table:
     rows = chain(data, rows)
     while batch := list(islice(rows, _BATCH)):
         _append(table, batch, chosen, model)
+    if header and not _names_columns(header[1], needed):
+        for cell, cells in zip(names, table.columns, strict=True):
+            if cell and cell in cells:
+                raise InputError(
+                    f"{name}, line {header[0]}: this row has no number, yet is no "
+                    f"header, since {brief(cell)} comes again below."
+                )
     for column, cells in zip(wanted, table.columns, strict=True):
         if not column.optional and not all(cells):
             where = table.where(cells.index(""))
@@ -117,10 +170,9 @@ def tidy(cell: str) -> str:
 
 
 def split_line(line: str, delimiter: str) -> list[str]:
-    """Return the filled cells of one line, or none if its quotes are unsound."""
+    """Return one line's cells up to its last filled one; none if its quotes are bad."""
     try:
-        rows = _filled(_rows(line, delimiter, ""))
-        return [cell for _, cells in rows for cell in cells if cell]
+        return next(_filled(_rows(line, delimiter, "")), (0, []))[1]
     except InputError:
         return []
 
@@ -190,7 +242,7 @@ def _transposed(
 def _fit(text: str, delimiter: str, width: int) -> tuple[int, int]:
     """Count the first rows that `delimiter` cuts into enough cells, and into any."""
     sizes = [
-        len(split_line(line, delimiter))
+        sum(map(bool, split_line(line, delimiter)))
         for line in islice(filter(str.strip, io.StringIO(text[:100_000])), _SAMPLE)
     ]
     cut = sum(size > 1 for size in sizes)
@@ -209,18 +261,22 @@ def _split_header(
         if len(cells) == len(wanted) and is_number(cells[-1]):
             break  # This is data, which must not be lost as a title.
     rows = _without_comments(rows)
+    first = None  # A short row is a title only above a header; else it lacks a cell.
     for index, (_, cells) in enumerate(rows[:_SAMPLE]):
         filled = set(filter(None, cells))
         if len(filled) < 2 and len(cells) < len(wanted):
             continue
+        first = index if first is None else first
         # A first row with a mistyped number must be refused, not lost as a header.
-        below = rows[index + 1 :]
-        numeric = any(map(is_number, filled)) or cells[-1][0].isdigit()
-        if numeric or any(filled & {*row} for _, row in below):
-            return None, rows[index:]
+        below, last = rows[index + 1 :], cells[-1]
+        numeric = any(map(is_number, filled)) or last[0].isdigit()
+        if numeric or _NO_NUMBER.fullmatch(last):
+            break
+        if any(filled & {*row} for _, row in below):
+            break
         if len(cells) >= len(wanted):
             return rows[index], below
-    return None, rows
+    return None, rows[first:]
 
 
 def _names_columns(cells: list[str], wanted: Sequence[Column]) -> bool:

@@ -18,6 +18,7 @@ from estrella.cube.geometry import (
 
 DEEPEST = 100
 MOST_DIGITS = 18
+MOST_CHARACTERS = 1_000_000
 
 _SLICES = {"M": "L", "E": "D", "S": "F"}
 _ROTATIONS = {"x": "R", "y": "U", "z": "F", "X": "R", "Y": "U", "Z": "F"}
@@ -56,6 +57,8 @@ _KNOWN = {3: MOVES, 2: {n: move for n, move in MOVES.items() if n[0] not in _SLI
 def as_text(value: object, what: str) -> str:
     """Return text without the marks that come with pasting, or join up its items."""
     if isinstance(value, str):
+        if len(value) > MOST_CHARACTERS:
+            raise InputError(f"The {what} has over {MOST_CHARACTERS:,} characters.")
         return value.translate(_INVISIBLE)
     if not isinstance(value, Iterable) or isinstance(value, bytes | Set | Mapping):
         raise InputError(f"The {what} must be text, not {brief(value)}.")

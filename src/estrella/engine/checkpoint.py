@@ -84,7 +84,7 @@ class Checkpoint:
             *lines, _ = (_MAGIC + file.read()).split(b"\n")
         try:
             header, *records = map(json.loads, lines)
-        except ValueError:
+        except (ValueError, RecursionError):
             raise InputError(f"{self.name} is damaged; delete it.") from None
         if header.get("version") != VERSION:
             raise InputError(

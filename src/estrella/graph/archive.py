@@ -5,9 +5,12 @@ multiple of `_ALIGNMENT`. Nothing in it is ever run, as a pickle would be.
 """
 
 import json
+import math
 import mmap
 import os
+import re
 import struct
+import sys
 import uuid
 import zlib
 from pathlib import Path
@@ -15,7 +18,7 @@ from typing import Any
 
 import numpy as np
 
-from estrella.core.errors import InputError
+from estrella.core.errors import InputError, checked_path
 from estrella.core.table import FilePath
 from estrella.graph.arrays import Array
 
@@ -25,11 +28,12 @@ _MAGIC = b"\x89Estrella map\r\n\0"
 _PREFIX = struct.Struct("<16sIIQ")
 """The magic, the version, a checksum of all that follows, and the header's size."""
 _ALIGNMENT = 64
+_LAYOUT = re.compile(r"[<>|][biufUV]\d{1,9}")  # Never objects, which are pointers.
 
 
 def is_archive(path: FilePath) -> bool:
     """Tell whether a file is a saved map."""
-    if not os.path.isfile(path) or not os.access(path, os.R_OK):
+    if not os.path.isfile(checked_path(path)) or not os.access(path, os.R_OK):
         return False  # A pipe must keep its first bytes for its reader.
     with open(path, "rb") as file:
         return file.read(len(_MAGIC)) == _MAGIC
@@ -49,7 +53,7 @@ def write(path: FilePath, kind: str, metadata: Any, arrays: dict[str, Array]) ->
     checksum = len(header)
     for part in parts:
         checksum = zlib.crc32(part, checksum)
-    draft = Path(path).parent / f".{uuid.uuid4().hex}.part"
+    draft = Path(checked_path(path)).parent / f".{uuid.uuid4().hex}.part"
     try:
         with draft.open("xb") as file:
             file.write(_PREFIX.pack(_MAGIC, VERSION, checksum, len(header)))
@@ -69,7 +73,10 @@ def read(path: FilePath, kind: str) -> tuple[Any, dict[str, Array]]:
     if not is_archive(path):
         raise InputError(f"{path} is not a saved map.")
     with open(path, "rb") as file:
-        data = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY))
+        if sys.platform == "win32":  # There a mapped file cannot be replaced.
+            data = np.fromfile(file, "u1").data
+        else:
+            data = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY))
     prefix = bytes(data[: _PREFIX.size]).ljust(_PREFIX.size, b"\0")
     _, version, checksum, size = _PREFIX.unpack(prefix)
     if version > VERSION:
@@ -78,16 +85,27 @@ def read(path: FilePath, kind: str) -> tuple[Any, dict[str, Array]]:
             f"{VERSION}; upgrade Estrella, or make the file again."
         )
     end, rest = _PREFIX.size + size, data[_PREFIX.size :]
+    damaged = InputError(f"{path} is damaged or incomplete; make it again.")
     if not _PREFIX.size < end <= len(data) or checksum != zlib.crc32(rest, size):
-        raise InputError(f"{path} is damaged or incomplete; make it again.")
-    header = json.loads(bytes(rest[:size]))
-    if header["kind"] != kind:
-        raise InputError(f"{path} holds a {header['kind']}, not a {kind}.")
-    base = end + len(_padding(end))
-    return header["metadata"], {
-        name: np.ndarray(shape, layout, data, base + offset)
-        for name, (layout, shape, offset) in header["arrays"].items()
-    }
+        raise damaged
+    try:
+        header = json.loads(bytes(rest[:size]))
+        found, metadata = header["kind"], header["metadata"]
+        body = data[end + len(_padding(end)) :]
+        arrays = {name: _array(body, *at) for name, at in header["arrays"].items()}
+    except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
+        raise damaged from None
+    if found != kind:
+        raise InputError(f"{path} holds a {found}, not a {kind}.")
+    return metadata, arrays
+
+
+def _array(body: memoryview, layout: str, shape: list[int], offset: int) -> Array:
+    size = math.prod(shape)
+    fits = 0 <= size <= len(body) and 0 <= offset <= len(body)
+    if not fits or not _LAYOUT.fullmatch(layout):
+        raise ValueError
+    return np.frombuffer(body, layout, size, offset).reshape(shape)
 
 
 def _padding(size: int) -> bytes:

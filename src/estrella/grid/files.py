@@ -1,12 +1,10 @@
 """Grids and their scenarios in files: Moving AI, images, `.npy` and CSV."""
 
-import csv
-import io
 import math
 import re
 import warnings
 from collections.abc import Sequence
-from tokenize import TokenError
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -15,11 +13,20 @@ from estrella.core.errors import InputError, brief
 from estrella.core.extras import extra
 from estrella.core.numerals import is_number, read_numbers
 from estrella.core.result import count, show
-from estrella.core.table import DELIMITERS, FilePath, Row, opened, suffix, tidied
+from estrella.core.table import (
+    FilePath,
+    Row,
+    numbered_lines,
+    opened,
+    read_text,
+    split_line,
+    suffix,
+)
 from estrella.graph.arrays import Array
 
 MAX_CELLS = 8192 * 8192
 MAX_CSV_BYTES = 32 << 20
+MAX_MOVING_AI_BYTES = 128 << 20
 
 IMAGES = (
     ".png",
@@ -38,10 +45,15 @@ SCENARIOS = ".scen", ".3dscen"
 _IMAGE_FORMATS = "PNG", "PPM", "BMP", "GIF", "JPEG", "TIFF"
 _GROUND, _WALLS = ".GS", "@OTW"
 _MAP_HEADER = re.compile(
-    r"\s*type\s+\S+\s+(?:(?:height\s+(\d{1,9})|width\s+(\d{1,9}))\s+){2}map *\n"
+    r"\s*type\s+\S+\s+(?:(?:height\s+(\d{1,9})|width\s+(\d{1,9}))\s+){2}map\b",
+    re.IGNORECASE,
 )
-_NO_ROW = re.compile(r"\s*$|#+ +\w")  # A blank or a comment, but not #DIV/0!
-_VOXEL_HEADER = re.compile(r"\s*voxel" + r"\s+(\d{1,9})" * 3 + r"\b")
+_VOXEL_HEADER = re.compile(r"\s*voxel" + r"\s+(\d{1,9})" * 3 + r"\b", re.IGNORECASE)
+_DELIMITERS = "\t;| ,"  # In a row of numbers alone, "1,5 200,5" is two of them.
+_COMMENT = re.compile(r"#+ +\w")  # But not #DIV/0!
+_WORD = re.compile(r"[^\W\d]{2}")
+_CORNERS = "", "#", "row", "rows", "index", "id", "y"
+"""What a header says above a column of row labels."""
 
 
 class Scenario(NamedTuple):
@@ -61,8 +73,10 @@ def read_arrays(path: FilePath) -> dict[str, Array]:
     if ending == ".3dmap":
         return {"walls": _read_voxels(path)}
     if ending in IMAGES:
-        shade, opacity = read_image(path)
-        return {"walls": (1 - shade) * opacity > 0.5}  # Dark, as seen on white paper.
+        shade, white, alpha = read_image(path)
+        # Dark, as seen on white paper: (1 - shade / white) * (alpha / 255) > 1 / 2.
+        darkest_ground = np.ceil(white - white * 127.5 / np.arange(256).clip(1))
+        return {"walls": shade < darkest_ground.clip(0).astype("u2")[alpha]}
     if ending == ".npy":
         return _walls_or_costs(_read_npy(path), path)
     if ending in (".csv", ".tsv", ".txt"):
@@ -82,11 +96,11 @@ def read_scenarios(path: FilePath, shape: Sequence[int] = ()) -> list[Scenario]:
     misfit = InputError(f"{path} is for another map than this, of shape {shape}.")
     if shape and len(shape) != 2 + solid:
         raise misfit
-    rows = [(n, words) for n, line in _lines(_text(path)) if (words := line.split())]
-    if rows and rows[0][1][0] == "version":
-        del rows[: 1 + solid]  # In three dimensions the map's name comes next.
-    scenarios = []
-    for line, words in rows:
+    text, scenarios = read_text(path, MAX_CSV_BYTES), []
+    # In three dimensions the map's name comes after the version.
+    skipped = 1 + solid if re.match(r"\s*version\b", text, re.IGNORECASE) else 0
+    for line, row in islice(numbered_lines(text), skipped, None):
+        words = row.replace(",", ".").split()
         try:
             if solid:
                 x, y, z, to_x, to_y, to_z = map(int, words[:-2])
@@ -99,7 +113,7 @@ def read_scenarios(path: FilePath, shape: Sequence[int] = ()) -> list[Scenario]:
             form = "x y z x y z length ratio"
             form = form if solid else "bucket map width height x y x y length"
             raise InputError(
-                f"{path}, line {line}: expected '{form}', not {brief(' '.join(words))}."
+                f"{path}, line {line}: expected '{form}', not {brief(row.strip())}."
             ) from None
         if shape and not solid and tuple(shape) != (height, width):
             raise misfit
@@ -108,11 +122,12 @@ def read_scenarios(path: FilePath, shape: Sequence[int] = ()) -> list[Scenario]:
     return scenarios
 
 
-def read_image(path: FilePath) -> tuple[Array, Array]:
-    """Return each pixel's mean of red, green and blue, and its opacity, from 0 to 1."""
+def read_image(path: FilePath) -> tuple[Array, int, Array]:
+    """Return each pixel's shade, the shade of white, and each pixel's alpha to 255."""
     pillow = extra("PIL.Image", "grids")
     too_large = pillow.DecompressionBombError, pillow.DecompressionBombWarning
     with opened(path) as file, warnings.catch_warnings():
+        warnings.simplefilter("ignore", UserWarning)  # Of metadata, which is not read.
         warnings.simplefilter("error", pillow.DecompressionBombWarning)
         try:
             image = pillow.open(file, formats=_IMAGE_FORMATS)
@@ -120,16 +135,17 @@ def read_image(path: FilePath) -> tuple[Array, Array]:
             if image.mode == "F":
                 raise InputError(f"{path} has pixels of floats; save them as .npy.")
             if image.mode.startswith("I"):  # Pillow would clip 16 bits to 8.
-                return np.asarray(image) / 65535, np.ones(image.size[::-1], "f4")
+                shade = np.asarray(image).clip(0, 65535)
+                return shade, 65535, np.full(shade.shape, 255, "u1")
             pixels = np.asarray(image.convert("RGBA"))
         except InputError:
             raise
         except too_large:
             raise InputError(f"{path} has more than {MAX_CELLS:,} pixels.") from None
-        except (OSError, ValueError, SyntaxError):
+        except Exception:  # Pillow's decoders raise errors of every kind.
             raise InputError(f"{path} is not an image, or is damaged.") from None
     red, green, blue, alpha = np.moveaxis(pixels, -1, 0)
-    return (red.astype("u2") + green + blue) / 765, alpha / np.float32(255)
+    return red.astype("u2") + green + blue, 3 * 255, alpha
 
 
 def _check_size(shape: Sequence[int], path: FilePath) -> None:
@@ -140,22 +156,8 @@ def _check_size(shape: Sequence[int], path: FilePath) -> None:
         )
 
 
-def _text(path: FilePath, limit: int = 2 * MAX_CELLS) -> str:
-    with opened(path) as file, io.TextIOWrapper(file, "utf-8-sig") as reader:
-        text = reader.read(limit + 1)
-    if len(text) > limit:
-        raise InputError(f"{path} is over {limit >> 20} MiB, the most for its format.")
-    return text
-
-
-def _lines(text: str, skipped: int = 0) -> list[tuple[int, str]]:
-    """Return the numbered lines that are not blank, less the first characters."""
-    lines = enumerate(text[skipped:].split("\n"), text.count("\n", 0, skipped) + 1)
-    return [(number, line.strip()) for number, line in lines if line.strip()]
-
-
 def _read_map(path: FilePath) -> Array:
-    text = _text(path)
+    text = read_text(path, MAX_MOVING_AI_BYTES)
     header = _MAP_HEADER.match(text)
     if not header or None in header.groups():
         raise InputError(
@@ -164,8 +166,11 @@ def _read_map(path: FilePath) -> Array:
         )
     height, width = map(int, header.groups())
     _check_size((height, width), path)
-    rows = _lines(text, header.end())
-    for line, row in rows:
+    rows: list[str] = []
+    for line, row in numbered_lines(text, header.end()):
+        rows.append(row := row.strip())
+        if len(rows) > height:
+            raise InputError(f"{path}, line {line}: there are over {height} rows.")
         if strange := row.strip(_GROUND + _WALLS):
             raise InputError(
                 f"{path}, line {line}: {strange[0]!r} is neither ground ({_GROUND}) "
@@ -177,19 +182,19 @@ def _read_map(path: FilePath) -> Array:
             )
     if len(rows) != height:
         raise InputError(f"{path} has {count(len(rows), 'row')}, not {height}.")
-    letters = np.frombuffer("".join(row for _, row in rows).encode(), "u1")
+    letters = np.frombuffer("".join(rows).encode(), "u1")
     return np.isin(letters, list(_WALLS.encode())).reshape(height, width)
 
 
 def _read_voxels(path: FilePath) -> Array:
-    text = _text(path)
+    text = read_text(path, MAX_MOVING_AI_BYTES)
     header = _VOXEL_HEADER.match(text)
     if not header:
         raise InputError(f"{path} is not a Moving AI .3dmap: 'voxel X Y Z' is missing.")
     shape = width, height, depth = tuple(map(int, header.groups()))
     _check_size(shape, path)
     walls = np.zeros(shape, bool)
-    for line, row in _lines(text, header.end()):
+    for line, row in numbered_lines(text, header.end()):
         try:
             x, y, z = map(int, row.split())
         except ValueError:
@@ -204,7 +209,7 @@ def _read_voxels(path: FilePath) -> Array:
 
 def _read_npy(path: FilePath) -> Array:
     npy = np.lib.format
-    with opened(path) as file:
+    with opened(path) as file, warnings.catch_warnings(action="ignore"):
         try:
             old = npy.read_magic(file) == (1, 0)
             header = npy.read_array_header_1_0 if old else npy.read_array_header_2_0
@@ -216,19 +221,20 @@ def _read_npy(path: FilePath) -> Array:
             return npy.read_array(file, allow_pickle=False)
         except InputError:
             raise
-        except (ValueError, SyntaxError, TokenError):  # The header is Python text.
+        except Exception:  # The header is Python text, which fails in many ways.
             raise InputError(f"{path} is not a .npy file, or is damaged.") from None
 
 
 def _read_csv(path: FilePath) -> Array:
-    numbered = enumerate(_text(path, MAX_CSV_BYTES).split("\n"), 1)
-    lines = [(n, line) for n, line in numbered if not _NO_ROW.match(line)]
-    sample = [line.strip() for _, line in lines[:50]]
-    usual = (d for d in DELIMITERS if 2 * sum(d in s for s in sample) > len(sample))
-    delimiter = next(usual, ",")
-    rows = [(n, cells) for n, line in lines if (cells := _cells(line, delimiter))]
-    while rows and _is_heading(rows[0][1]):
-        del rows[0]
+    text = read_text(path, MAX_CSV_BYTES)
+    sample = [line for _, line in islice(numbered_lines(text), 50)]
+    delimiter = max(_DELIMITERS, key=lambda mark: _fit(sample, mark))
+    rows = [
+        (number, split_line(line, delimiter) or [line])
+        for number, line in numbered_lines(text)
+        if line.strip(f'{delimiter}" \t') and not _COMMENT.match(line)
+    ]
+    rows = _unlabelled(rows)
     if not rows:
         raise InputError(f"{path} has no rows of numbers.")
     _check_rectangle(rows, path)
@@ -239,18 +245,34 @@ def _read_csv(path: FilePath) -> Array:
     return np.array(numbers, "f8").reshape(-1, width)
 
 
-def _cells(line: str, delimiter: str) -> list[str]:
-    line = line.rstrip(f"{delimiter} ")
-    try:
-        cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-    except csv.Error:
-        return [line]
-    return list(tidied(cells)) if any(cells) else []
+def _fit(lines: list[str], delimiter: str) -> int:
+    """Count the lines that `delimiter` cuts into cells that end in two numbers."""
+    ends = (split_line(line, delimiter)[-2:] for line in lines if delimiter in line)
+    return sum(
+        len(end) == 2 and all(is_number(cell) and cell[-1] != "," for cell in end)
+        for end in ends
+    )
 
 
-def _is_heading(cells: Sequence[str]) -> bool:
+def _unlabelled(rows: list[Row]) -> list[Row]:
+    """Drop titles, the names of columns and of rows, and empty columns at the left."""
+    width = len(rows[-1][1]) if rows else 0
+    top = next((i for i, row in enumerate(rows) if not _is_heading(row[1], width)), 0)
+    header, rows = rows[top - 1][1] if top else [], rows[top:]
+    left = min((next(i for i, c in enumerate(r) if c) for _, r in rows), default=0)
+    if len(header) == width > left + 1 and header[left].lower() in _CORNERS:
+        left += 1
+    return [(line, cells[left:] or [""]) for line, cells in rows] if left else rows
+
+
+def _is_heading(cells: Sequence[str], width: int) -> bool:
     """Tell a title or the names of columns from a row of walls, such as x,x,x."""
-    return len(set(cells)) == len(cells) and not any(map(is_number, cells))
+    filled = list(filter(None, cells))
+    if len(filled) < 2 or len(cells) != width:
+        return bool(_WORD.search(filled[0])) and not is_number(filled[0])
+    if not cells[0] and filled == list(map(str, range(width - 1))) and width > 3:
+        return True  # As pandas numbers them. No row of walls or of costs is like it.
+    return len(set(filled)) == len(filled) and not any(map(is_number, filled))
 
 
 def _check_rectangle(rows: list[Row], path: FilePath) -> None:
@@ -259,7 +281,7 @@ def _check_rectangle(rows: list[Row], path: FilePath) -> None:
         if not all(cells):
             raise InputError(
                 f"{path}, line {line}: column {cells.index('') + 1} is empty; "
-                "give a number for every cell, and no row or column labels."
+                "give a number for every cell."
             )
         if len(cells) != len(model):
             raise InputError(

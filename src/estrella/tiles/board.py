@@ -18,8 +18,10 @@ Shape: TypeAlias = tuple[int, int]
 """`(rows, columns)`."""
 
 MAX_CELLS = 900
+_MOST_CHARACTERS = 100 * MAX_CELLS
 
-_PUNCTUATION = str.maketrans("[(,'\"])_", "     //0")
+_PUNCTUATION = str.maketrans("\ufeff[(,'\"])_|", "      //0;")
+_POINT_ZERO = re.compile(r"(?<=\d)\.0*(?![\d.])")  # As NumPy and pandas write tiles.
 _NESTED = re.compile(r"\s*[\[(]\s*[\[(]")
 _SPACED = re.compile(r"\d\s+\d")
 _SHAPE = re.compile(r"\s*(\d{1,9})\s*[x\u00d7*, ]\s*(\d{1,9})\s*", re.IGNORECASE)
@@ -68,7 +70,9 @@ def draw(tiles: Sequence[int], shape: Shape) -> str:
 
 def _split_text(text: str, what: str) -> tuple[list[Any], bool]:
     """Return the rows of words in `text`, and whether it is one flat list."""
-    plain = text.translate(_PUNCTUATION)
+    if len(text) > _MOST_CHARACTERS:
+        _check_size(len(text), what)
+    plain = _POINT_ZERO.sub("", text.translate(_PUNCTUATION))
     if ";" in plain:  # It ends a row in "1 2; 3 0", but only a tile in "1;2;3;0".
         plain = plain.replace(";", "/" if _SPACED.search(plain) else " ")
     if "]" not in text and ")" not in text:  # Within brackets, lines merely wrap.

@@ -66,10 +66,26 @@ def test_the_origin_is_the_lower_left_corner_and_turns_the_map(read):
 
 
 @pytest.mark.parametrize(
+    "origin", ["[-1,5; 2; 0]", "[-1,50, 2,00, 0,00]", "[-1.5,2,0]"]
+)
+def test_a_map_as_people_type_it(read, tmp_path, origin):
+    plain = read(origin=[-1.5, 2, 0])
+    lines = ["\ufeffEntrepôt", "", "IMAGE:map.png", " Resolution :\t0,5 ", "mode:"]
+    lines += [f"origin:\xa0{origin}", "negate: 0", "occupied_thresh: 0,65"]
+    path = tmp_path / "typed.yaml"
+    path.write_bytes("\r\n".join([*lines, "free_thresh: 0,196"]).encode())
+    typed = es.RobotMap.read(path)
+    assert (typed.resolution, typed.origin) == (0.5, (-1.5, 2, 0))
+    assert typed.occupancy.tolist() == plain.occupancy.tolist()
+
+
+@pytest.mark.parametrize(
     ("fields", "message"),
     [
         ({"resolution": None}, "has no 'resolution:'"),
-        ({"resolution": "0,05"}, "resolution must be a number .* not '0,05'"),
+        ({"resolution": "5 cm"}, "resolution must be a number .* not '5 cm'"),
+        ({"Resolution": 2}, "line 7: resolution is given twice"),
+        ({"image": "[a, b]"}, "line 1: image cannot hold a list"),
         ({"resolution": 0}, "resolution must be"),
         ({"origin": "[0, 0]"}, r"\(x, y, yaw\)"),
         ({"origin": "[0, 0"}, r"line \d: this is not valid YAML"),

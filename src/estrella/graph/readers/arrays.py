@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from estrella.core.costs import as_number, checked_cost, checked_state
-from estrella.core.errors import brief
+from estrella.core.errors import InputError, brief
 from estrella.graph.edges import Node
 
 
@@ -44,6 +44,14 @@ def cost_array(values: Any, what: Callable[[int], str]) -> Any:
         checked_cost(
             value.item() if isinstance(value, np.generic) else value, what(row)
         )
+    if costs.dtype.kind == "f":
+        finite = np.where(costs < math.inf, costs, 0)
+        with np.errstate(over="ignore"):
+            if finite.sum() == math.inf:  # A route would be taken for a closed one.
+                raise InputError(
+                    f"{what(int(finite.argmax()))} takes the total of all costs past "
+                    "1e308, the most that a float holds; inf closes an edge."
+                )
     return costs
 
 

@@ -17,10 +17,10 @@ from estrella.graph.readers.arrays import cost_array, first
 MOST_ISOLATED = 1_000_000
 """Nodes take memory, so a header may claim only this many more than its arcs reach."""
 
-_LINE = re.compile(r"^[^\S\n]*([^c\s].*)", re.MULTILINE)
+_LINE = re.compile(r"^[^\S\n]*+([^c\s].*)", re.MULTILINE)
 """A line that is neither empty nor a comment."""
 _WHOLE = r"\s+[+-]?\d{1,18}"
-_REAL = rf"(?:{_WHOLE}|\s+[+-]?(?=\.?\d)(?=\d*[.eE])\d*\.?\d*(?:[eE][+-]?\d+)?)"
+_REAL = rf"(?:{_WHOLE}|\s+[+-]?(?=\.?\d)(?=\d*[.eE])\d*+\.?\d*(?:[eE][+-]?\d+)?)"
 _DEGREES = re.compile(r"\b(lon|longitudes?|TIGER)\b", re.IGNORECASE)
 
 

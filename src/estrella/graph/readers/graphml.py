@@ -8,7 +8,7 @@ import numpy as np
 from estrella.core.columns import choose_columns
 from estrella.core.errors import InputError, brief
 from estrella.core.numerals import read_numbers
-from estrella.core.table import FilePath, opened, tidied
+from estrella.core.table import FilePath, pieces, tidied
 from estrella.graph.edgelist import EdgeList
 from estrella.graph.edges import weight_column
 from estrella.graph.readers.arrays import cost_array, numbered
@@ -67,8 +67,9 @@ class _Document:
         parser.StartElementHandler, parser.EndElementHandler = self._start, self._end
         parser.EntityDeclHandler = lambda *_: self._refuse("entities are not allowed")
         try:
-            with opened(self.path) as file:
-                parser.ParseFile(file)
+            for piece in pieces(self.path):
+                parser.Parse(piece)
+            parser.Parse(b"", True)
         except expat.ExpatError as error:
             self._refuse(f"this is not valid XML ({expat.ErrorString(error.code)})")
         except KeyError as error:
