@@ -1,36 +1,21 @@
 """`--file`: many questions, answered side by side and printed in order."""
 
-import re
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing, redirect_stdout
-from typing import Any, TypeAlias
+from typing import Any
 
 from estrella.cli.answers import Answer, Reply, reply
 from estrella.cli.console import ExitStatus, complain
 from estrella.cli.options import Options
+from estrella.cli.questions import Line
 from estrella.core.errors import InputError
 from estrella.core.result import Result, Stats
-from estrella.core.table import read_text
 from estrella.engine.batch import Batch, runs_users_python
 from estrella.engine.checkpoint import Checkpoint
 from estrella.engine.fingerprint import fingerprint
 
-Line: TypeAlias = tuple[int, Any]
-"""A line's number, and its question: its text, or what was made of that."""
-
-_COMMENT = re.compile(r"^\s*#.*|\s#(\s.*)?$")
 _WORST_FIRST = (ExitStatus.BAD_INPUT, ExitStatus.STOPPED, ExitStatus.NO_SOLUTION)
-
-
-def questions(path: str) -> list[Line]:
-    """Return the lines of a file that ask something, with their numbers."""
-    lines = (_COMMENT.sub("", line).strip() for line in read_text(path).split("\n"))
-    # A spreadsheet's empty row is all delimiters.
-    asked = [(n, line) for n, line in enumerate(lines, 1) if line.strip(",; \t")]
-    if not asked:
-        raise InputError(f"{path} has no lines to answer.")
-    return asked
 
 
 def report_each(
@@ -53,6 +38,8 @@ def report_each(
         raise InputError("A checkpoint keeps no paths for --output; use --json.")
 
     def search(line: Line, **share: Any) -> Reply:
+        if isinstance(line[1], Exception):
+            raise line[1]
         return reply(answer(line[1], options.given(share)), options, line[0], keep)
 
     with ExitStack() as stack:
@@ -62,8 +49,7 @@ def report_each(
         if options.checkpoint is not None:
             name = fingerprint(options.identity(), lines, world)
             journal = stack.enter_context(Checkpoint(options.checkpoint, "batch", name))
-            for number, status, text, notes in journal.records:
-                known[number] = Reply(ExitStatus(status), text, notes, Stats(""))
+            known |= _replies(journal)
         left = [line for line in lines if line[0] not in known]
         batch = Batch(
             search,
@@ -90,3 +76,14 @@ def report_each(
             if found is not None and ready.result:
                 found.append(ready.result)
     return next((s for s in _WORST_FIRST if s in statuses), ExitStatus.SOLVED)
+
+
+def _replies(journal: Checkpoint) -> dict[int, Reply]:
+    replies = {}
+    for record in journal.records:
+        match record:
+            case [int(number), 0 | 1 | 3 as status, str(text), list(notes)]:
+                replies[number] = Reply(ExitStatus(status), text, notes, Stats(""))
+            case _:
+                raise InputError(f"{journal.name} is damaged; delete it.")
+    return replies

@@ -1,6 +1,7 @@
 """`estrella cube`: Rubik's cube."""
 
 import os
+import re
 import sys
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -8,10 +9,11 @@ from typer import Argument
 
 import estrella as es
 from estrella.cli.answers import Answer, check_source, report
-from estrella.cli.batch import questions, report_each
+from estrella.cli.batch import report_each
 from estrella.cli.console import tell
 from estrella.cli.options import Options, option
 from estrella.cli.output import Output, check_board_output, draw_solution
+from estrella.cli.questions import Form, mostly
 from estrella.core.result import Result, count
 from estrella.core.sizes import parse_size
 from estrella.core.text import inert
@@ -20,6 +22,9 @@ if TYPE_CHECKING:
     from estrella.cube import Cube
 
 NOTICE = "The 3x3x3 defaults to --fast; --optimal can take minutes or hours."
+
+_COLUMNS = "scrambles?|facelets|cube|start|state|position"
+_MOVES = re.compile(r"(?:[A-Za-z]w?|[URFDLB][^a-z]*)[\d\W]*")
 
 
 def cube(
@@ -68,8 +73,9 @@ def cube(
     if is_fast and options.json:
         tell(NOTICE)
     if options.file is not None:
+        form = Form(lambda text: es.Cube(text, **rules), _is_like_a_cube, _COLUMNS)
         return report_each(
-            questions(options.file),
+            form.questions(options.file),
             lambda line, own: answer(es.Cube(line, **rules), own),
             options,
         )
@@ -81,6 +87,15 @@ def cube(
     status = report(answered, options)
     draw_solution(answered[0], output)
     return status
+
+
+def _is_like_a_cube(text: str) -> bool:
+    """Tell moves or facelets, even mistyped, from a title or a note."""
+    from estrella.cube.notation import looks_like_facelets
+
+    return mostly(lambda word: bool(_MOVES.fullmatch(word)), text) or any(
+        looks_like_facelets(text, size) for size in (2, 3)
+    )
 
 
 def _net(state: str) -> str:

@@ -11,9 +11,10 @@ from typer import Argument, Option
 import estrella as es
 from estrella.cli import places
 from estrella.cli.answers import Answer, check_source, report
-from estrella.cli.batch import questions, report_each
+from estrella.cli.batch import report_each
 from estrella.cli.options import Options, option, parse_cost
 from estrella.cli.output import Output, check_output, spare_map
+from estrella.cli.questions import Form, Line
 from estrella.cli.route import given
 from estrella.core.display import draw
 from estrella.core.errors import InputError, brief
@@ -153,11 +154,13 @@ class _Router:
         numbers = places.numbers(text, size, form)
         return tuple(int(n) if n.is_integer() else n for n in numbers)
 
-    def queries(self, path: str) -> list[tuple[int, str]]:
+    def queries(self, path: str) -> list[Line]:
         from estrella.grid.files import SCENARIOS, read_scenarios
 
         if suffix(path) not in SCENARIOS:
-            return questions(path)
+            in_cells = self.size == 2 and not self.in_metres
+            axes = ("row|r|y", "column|col|c|x") if in_cells else "xyz"[: self.size]
+            return Form(self._ends, axes=axes).questions(path)
         if self.in_metres:
             raise InputError(f"{path} names cells, but a ROS map is in metres.")
         lines = []
@@ -166,9 +169,12 @@ class _Router:
             self.published[lines[-1][1]] = length
         return lines
 
-    def answer_line(self, line: str, options: Options) -> Answer:
+    def _ends(self, line: str) -> tuple[float, ...]:
         form = f"A query is two places, each {self.form}"
-        numbers = self._numbers(line, 2 * self.size, form)
+        return self._numbers(line, 2 * self.size, form)
+
+    def answer_line(self, line: str, options: Options) -> Answer:
+        numbers = self._ends(line)
         result, lines = self.answer(numbers[: self.size], numbers[self.size :], options)
         if line in self.published:
             lines.append(f"The published length is {show(self.published[line])}.")

@@ -8,16 +8,19 @@ from typer import Argument
 
 import estrella as es
 from estrella.cli.answers import Answer, check_source, report
-from estrella.cli.batch import questions, report_each
+from estrella.cli.batch import report_each
 from estrella.cli.console import tell
 from estrella.cli.options import Options, option, parse_cost
 from estrella.cli.output import Output, check_board_output, draw_solution
+from estrella.cli.questions import Form
 from estrella.core.errors import InputError, brief
 from estrella.core.sizes import parse_size
 from estrella.tiles.board import Shape, Tiles, draw, read_board, read_shape
 
 MOST_CELLS_FOR_OPTIMAL = 16
 WIDTH = 80
+
+_COLUMNS = "boards?|tiles|puzzle|start|state|position"
 
 
 def puzzle(
@@ -72,7 +75,8 @@ def puzzle(
         return result, lines
 
     if options.file is not None:
-        return report_each(questions(options.file), answer, options)
+        form = Form(lambda text: read_board(text, given_shape), names=_COLUMNS)
+        return report_each(form.questions(options.file), answer, options)
     answered = answer(" ".join(board or ()), options)
     status = report(answered, options)
     draw_solution(answered[0], output)

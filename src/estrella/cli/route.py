@@ -11,10 +11,11 @@ from typer import Argument, Option
 import estrella as es
 from estrella.cli import kept, places
 from estrella.cli.answers import Answer, check_source, report
-from estrella.cli.batch import questions, report_each
+from estrella.cli.batch import report_each
 from estrella.cli.console import tell
 from estrella.cli.options import Options, option
 from estrella.cli.output import check_output
+from estrella.cli.questions import filled_lines
 from estrella.core.display import PICTURES, draw
 from estrella.core.errors import InputError, brief
 from estrella.core.result import Result
@@ -90,7 +91,7 @@ def route(
     if start is not None and goal is None:
         raise InputError(f"Give a goal after the start, {brief(start)}.")
     check_output(output, EXPORTS)
-    queries = [] if options.file is None else questions(options.file)
+    queries = [] if options.file is None else filled_lines(options.file)
     if prepare is None:
         many = len(queries) >= LEAST_QUERIES_TO_PREPARE
         prepare = many and not options.algorithm and estimates is None
@@ -121,7 +122,7 @@ def route(
         found += filter(None, answered[:1])
     else:
         status = report_each(
-            queries,
+            router.form.questions(options.file, queries),
             lambda line, own: router.answer(router.pair(line), own),
             options,
             options.checkpoint and router.identity(),
@@ -140,6 +141,7 @@ class _Roads:
 
     place = staticmethod(places.point)
     pair = staticmethod(places.point_pair)
+    form = places.POINTS
 
     def __init__(self, roads: Any) -> None:
         self.roads, self.export = roads, roads.export
@@ -165,6 +167,7 @@ class _Graph:
                 "--geographic if the graph's x and y are those."
             )
         self.graph, self.heuristic = graph, None
+        self.form = places.node_form(graph.nodes)
         if estimates is not None:
             listed = read_estimates(estimates).items()
             self.heuristic = {self.place(name): h for name, h in listed}

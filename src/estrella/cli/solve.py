@@ -9,14 +9,17 @@ from typing import Annotated
 from typer import Argument
 
 from estrella.cli.answers import Answer, check_source, report
-from estrella.cli.batch import questions, report_each
+from estrella.cli.batch import report_each
 from estrella.cli.options import Options
+from estrella.cli.questions import Form
 from estrella.core.errors import InputError, brief
 from estrella.core.problem import Problem
 from estrella.core.result import Result
 from estrella.core.table import read_text
 from estrella.engine.crew import outcome
 from estrella.engine.fingerprint import is_users
+
+_SCRIPTS = Form(read_text, lambda text: ".py" in text, "script|path|file|problem")
 
 
 def solve(
@@ -32,17 +35,18 @@ def solve(
         with redirect_stdout(sys.stderr if options.json else sys.stdout):
             answered = _answer(load_problem(script or ""), options)
         return report(answered, options)
-    lines = questions(options.file)
+    lines = _SCRIPTS.questions(options.file)
     if (options.workers, options.scheduler, options.checkpoint) == (None,) * 3:
         return report_each(lines, _load_and_answer, options, in_turn=True)
     with redirect_stdout(sys.stderr):
-        posed = [(number, outcome(_load_afresh, path)) for number, path in lines]
+        posed = [
+            (number, outcome(_load_afresh, path) if isinstance(path, str) else path)
+            for number, path in lines
+        ]
     return report_each(posed, _answer, options)
 
 
-def _answer(problem: Problem | Exception, options: Options) -> Answer:
-    if isinstance(problem, Exception):
-        raise problem
+def _answer(problem: Problem, options: Options) -> Answer:
     result = options.search(problem)
     return result, _steps(result)
 
