@@ -24,7 +24,8 @@ class BestFirst(Loop):
 
     Ties go to the larger g, then to the first generated. A state that is reached more
     cheaply gets a new node, even if it was closed, so A* is optimal for every
-    admissible heuristic, consistent or not.
+    admissible heuristic, consistent or not. Where rounding would hide the ties, a
+    `lean` adds to h's weight a little more than rounding does.
     """
 
     g_weight: Cost
@@ -52,7 +53,9 @@ class BestFirst(Loop):
         starts: list[State],
         max_cost: Cost,
         weights: tuple[Cost, Cost] = (1, 1),
+        lean: float = 0,
     ) -> None:
+        weights = weights[0], weights[1] + lean
         self.g_weight, self.h_weight = weights = storage.weights(weights)
         Loop.__init__(self, space, storage, starts, max_cost)
         self.arrivals = storage.vector((storage.state,))

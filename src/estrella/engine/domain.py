@@ -20,6 +20,9 @@ class Domain(Problem):
     """Set it to have the engine compile once that pays. Problems with the same value
     share their kernels. Its spaces must count alike on both engines."""
 
+    lean: float = 0
+    """What A* adds to h's weight, so that rounding in f does not hide its ties."""
+
     labels_have_rows = False
     """Whether each "/" in a `label` ends a row of a picture."""
 

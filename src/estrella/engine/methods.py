@@ -41,7 +41,8 @@ def astar(problem: Problem, weight: Cost = 1) -> Method:
     if weight == float("inf"):
         raise InputError("weight must be finite; to go by h alone, use greedy.")
     weights = 1, 1 if weight == 1 else weight  # 1.0 would make exact sums floats.
-    return Method("astar", BestFirst, {"weights": weights}, exact=weight <= 1)
+    options = {"weights": weights, "lean": getattr(problem, "lean", 0)}
+    return Method("astar", BestFirst, options, exact=weight <= 1)
 
 
 def anytime(problem: Problem, patience: int = PATIENCE, eager: bool = False) -> Method:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from estrella.core.costs import Cost, State
-from estrella.core.text import inert
+from estrella.core.text import inert, written
 from estrella.core.trace import Event, Trace
 from estrella.engine.domain import Domain
 from estrella.explain.sentences import Narrator, figure, title
@@ -201,14 +201,16 @@ def _places_in_queue(trace: Trace) -> dict[int | None, int]:
     """Rank the nodes of a best-first search as its frontier does."""
     if trace.algorithm in ("idastar", "smastar"):
         return {}
-    order = sorted(filter(_is_child, trace.events), key=lambda e: (e.f, -e.g))
+    lean = getattr(trace.problem, "lean", 0) if trace.algorithm == "astar" else 0
+    children = filter(_is_child, trace.events)
+    order = sorted(children, key=lambda e: (e.f + lean * e.h if lean else e.f, -e.g))
     return {event.node: rank for rank, event in enumerate(order)}
 
 
 def _labeller(trace: Trace) -> Callable[[State], str]:
     problem = trace.problem
     if not isinstance(problem, Domain):
-        return str
+        return written
     if not problem.named_by_actions:
         return problem.label
     ways: dict[State, tuple[str, ...]] = dict.fromkeys(problem.starts, ())

@@ -10,6 +10,7 @@ import numpy as np
 from estrella.algorithms.loop import Node
 from estrella.algorithms.space import Space
 from estrella.core.costs import Cost, State, Step
+from estrella.core.primitives import ROUNDING
 from estrella.core.problem import Heuristic, no_goal
 from estrella.core.result import Result
 from estrella.core.views import Map
@@ -23,6 +24,9 @@ from estrella.grid.finder import Finder
 from estrella.grid.steps import Box, is_among
 from estrella.grid.terrain import Cell, Terrain
 from estrella.grid.view import grid_view
+
+_DEAREST_TO_LEAN = 1000
+"""With cells this cheap, the lean on the longest path is under a unit of cost."""
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -71,6 +75,8 @@ class GridProblem(Domain):
         self._plain, self._aimed_at = self._space(Purpose.PLAIN), self.version()
         self.own_heuristic = heuristic is not None
         self.compiles_as = None if self.own_heuristic else CellSpace
+        leans = self._terrain.diagonal and self._terrain.least <= _DEAREST_TO_LEAN
+        self.lean = ROUNDING / 2 if leans and not self.own_heuristic else 0
         super().__init__(
             self._terrain.cell(start),
             self._steps,

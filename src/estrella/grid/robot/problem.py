@@ -35,6 +35,7 @@ class RobotProblem(Domain):
         self._floor, self._frame = floor, floor.frame
         self.own_heuristic = heuristic is not None
         self.compiles_as = None if self.own_heuristic else cells.compiles_as
+        self.lean = 0 if self.own_heuristic else cells.lean
         super().__init__(
             self._frame.centre(cells.start),
             self._steps,
