@@ -203,13 +203,14 @@ def test_a_long_search_moves_up_to_other_tables(monkeypatch):
     assert len(dear.idle) == 1
 
 
-def test_only_a_solve_without_limits_builds_the_large_tables_at_once(monkeypatch):
+def test_only_a_hard_solve_without_limits_builds_the_large_tables(monkeypatch):
     small, dear = ladder.rungs("half", SMALL_BYTES)[0], ladder.Rung("half", large=False)
     dear.seconds, dear.was_stored = lambda: 0 if dear.tables else 1000, False
     monkeypatch.setattr(ladder, "_ladder", lambda metric: [small, dear])
     monkeypatch.setattr(climb, "_credit", defaultdict(float))
-    for limits in {"time_limit": 60}, {"max_expansions": 10**6}, {}:
-        assert solve(es.Cube("R U"), None, **limits).actions == ["U'", "R'"]
+    assert solve(es.Cube("R U"), None).actions == ["U'", "R'"]
+    for limits in {"time_limit": 0.01}, {"max_expansions": 10**5}, {}:
+        assert solve(es.Cube.random(1), None, **limits)
         assert (dear.tables is None) == bool(limits)
 
 

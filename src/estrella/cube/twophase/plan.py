@@ -50,8 +50,10 @@ def solve(cube: "Cube", budget: Budget, table_limit: int | None) -> Result:
     with closing(search):
         # Built once, the large tables halve the time of every later batch.
         is_free = budget.deadline == math.inf and budget.expansions_left == UNLIMITED
-        if is_free and not rungs[-1].was_stored:
-            search.use(rungs[-1], watch)
+        if is_free and not rungs[-1].was_stored and rungs[-1].tables is None:
+            search.advance(_EFFORT)  # A short scramble need not wait for them.
+            if not search.finished:
+                search.use(rungs[-1], watch)
         plan = _Plan(cube, search, budget, watch, budget.earlier)
         result = climb.climb((NAME, cube.metric), rungs, plan.run, budget)
     if result.reason == _OUT_OF_REACH:
