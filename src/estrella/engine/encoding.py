@@ -78,7 +78,7 @@ class Encoding:
         """Return the solution that passes through `nodes`."""
         path, g, _, steps = zip(*nodes, strict=True)
         actions = [step[2] if len(step) > 2 else None for step in steps[1:]]
-        return Route(list(path), actions, list(g))
+        return Route(list(map(self.decode, path)), actions, list(g))
 
     def bare(self) -> "Encoding":
         """Return a faster form, for a loop that takes a space that is not `sound`."""

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from estrella.algorithms.containers.arcs import Arcs
-from estrella.algorithms.loop import Node
 from estrella.algorithms.potentials import distance
 from estrella.algorithms.space import Space
 from estrella.core.costs import Cost, State, Step
@@ -17,7 +16,7 @@ from estrella.core.problem import Heuristic
 from estrella.core.result import Result
 from estrella.engine.budget import UNLIMITED, Budget
 from estrella.engine.domain import Domain
-from estrella.engine.encoding import LARGEST_INTEGER, Encoding, Purpose, Route
+from estrella.engine.encoding import LARGEST_INTEGER, Encoding, Purpose
 from estrella.engine.interpreted import Interpreted
 from estrella.engine.plans import general_plan
 from estrella.graph.arrays import Array, Ends
@@ -163,9 +162,8 @@ class NetworkProblem(Domain):
         steps: list[Step] = []
         if node < self.network.size:
             row = slice(arcs.first.item(node), arcs.first.item(node + 1))
-            steps += zip(
-                arcs.heads[row].tolist(), arcs.costs[row].tolist(), strict=True
-            )
+            heads, costs = arcs.heads[row].tolist(), arcs.costs[row].tolist()
+            steps += zip(heads, costs, strict=True)
         whole = self._whole
         return [
             (self.state(head), int(cost) if whole else cost)
@@ -241,7 +239,3 @@ class _NetworkEncoding(Encoding):
 
     def decode(self, state: State) -> State:
         return self._state(state[0])
-
-    def route(self, nodes: list[Node]) -> Route:
-        path = [self.decode(node[0]) for node in nodes]
-        return Route(path, [None] * (len(path) - 1), [node[1] for node in nodes])
