@@ -2,14 +2,13 @@
 
 import math
 from collections.abc import Callable, Sequence
-from fractions import Fraction
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from estrella.algorithms.containers.arcs import Arcs
 from estrella.core.clock import clock, set_back
-from estrella.core.costs import Cost
+from estrella.core.costs import Cost, exactly
 
 Array: TypeAlias = Any
 
@@ -43,9 +42,13 @@ def pinned(struct: Any) -> Any:
 
 def compress(size: int, rows: Array, heads: Array, costs: Array) -> tuple[Arcs, Array]:
     """Group arcs by row, keeping their order; return too where each came from."""
-    order = np.argsort(rows, kind="stable")
-    first = offsets(np.bincount(rows, minlength=size))
+    order, first = grouped(rows, size)
     return Arcs(first, heads[order].astype("i4"), costs[order]), order
+
+
+def grouped(keys: Array, size: int) -> tuple[Array, Array]:
+    """Return the positions of `keys` in sorted order, and where each key's begin."""
+    return np.argsort(keys, kind="stable"), offsets(np.bincount(keys, minlength=size))
 
 
 def offsets(sizes: Array) -> Array:
@@ -80,13 +83,14 @@ def records(layout: Any, *columns: Any) -> Array:
     return table
 
 
+def under(prefix: str, arrays: dict[str, Array]) -> dict[str, Array]:
+    """Return the saved arrays whose names have a prefix, by the rest of their names."""
+    names = (name for name in arrays if name.startswith(prefix))
+    return {name.removeprefix(prefix): arrays[name] for name in names}
+
+
 def fits_a_float(cost: Cost) -> bool:
     return bool(cost < EXACT_TOTAL and float(cost) == cost)
-
-
-def exactly(cost: Cost) -> Cost:
-    """Return a float as a fraction: adding it could round an exact total down."""
-    return Fraction(cost) if isinstance(cost, float) and cost < math.inf else cost
 
 
 def stored_costs(costs: Array) -> tuple[Array, bool]:

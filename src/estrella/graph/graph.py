@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from estrella.core.costs import Cost, checked_cost
+from estrella.core.costs import Cost, checked_cost, exactly
 from estrella.core.display import Displayed
 from estrella.core.errors import InputError, brief, did_you_mean, refuse_unknown
 from estrella.core.problem import MISSING, Heuristic, Problem
@@ -18,7 +18,7 @@ from estrella.engine.api import solve
 from estrella.engine.batch import route_each
 from estrella.engine.pool import checked_workers
 from estrella.graph import archive, readers
-from estrella.graph.arrays import Array, exactly, fits_a_float
+from estrella.graph.arrays import Array, fits_a_float
 from estrella.graph.edgelist import EdgeList, simple_arcs
 from estrella.graph.edges import Edge, Node
 from estrella.graph.geometry import Locator

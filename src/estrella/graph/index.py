@@ -181,10 +181,8 @@ class Hierarchy(Index):
 
     def _set_up(self, work: Workspace, ends: Any) -> Any:
         """Keep the kernel for this type of `ends`, and the query that it runs."""
-        query, like = (
-            self._query(work),
-            ((0, 0.0),) * 2 if type(ends) is tuple else ends,
-        )
+        query = self._query(work)
+        like = ((0, 0.0),) * 2 if type(ends) is tuple else ends
         work.kept[type(ends)] = compiled(Query.run, query, like, 0), query
         return work.kept[type(ends)]
 

@@ -30,6 +30,7 @@ from estrella.graph.arrays import (
     Ends,
     compress,
     stored_costs,
+    under,
 )
 from estrella.graph.path import Path
 from estrella.graph.problem import NetworkProblem
@@ -329,15 +330,15 @@ class Network:
 
     @classmethod
     def unpack(cls, arrays: dict[str, Array]) -> Self:
-        self, own = cls.__new__(cls), _under("network.", arrays)
-        arcs, reverse = Arcs(**_under("arcs.", own)), Arcs(**_under("reverse.", own))
+        self, own = cls.__new__(cls), under("network.", arrays)
+        arcs, reverse = Arcs(**under("arcs.", own)), Arcs(**under("reverse.", own))
         if arcs.costs.dtype.kind == "U":
             for part in arcs, reverse:
                 part.costs = np.array(list(map(_exact_number, part.costs)), object)
         self._set_up(
             arcs, reverse, own["places"], own.get("points"), bool(own["whole"])
         )
-        if indexed := _under("index.", own):
+        if indexed := under("index.", own):
             self._index, self.compiled = index.restore(arcs, indexed), True
         return self
 
@@ -358,9 +359,3 @@ def _exact_number(text: str) -> Cost:
 
 def _finite_sum(costs: Array) -> float:
     return float(costs[costs < math.inf].sum())
-
-
-def _under(prefix: str, arrays: dict[str, Array]) -> dict[str, Array]:
-    return {
-        k.removeprefix(prefix): v for k, v in arrays.items() if k.startswith(prefix)
-    }

@@ -74,9 +74,8 @@ class Nodes(Sequence[Node], Set[Node]):
 
     def __getitem__(self, index: Any) -> Any:
         chosen = self.array[index]
-        return (
-            chosen.tolist() if isinstance(chosen, np.ndarray | np.generic) else chosen
-        )
+        is_numpy = isinstance(chosen, np.ndarray | np.generic)
+        return chosen.tolist() if is_numpy else chosen
 
     def __repr__(self) -> str:
         return f"<nodes {brief(self[:26])}>"

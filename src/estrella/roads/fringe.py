@@ -10,8 +10,8 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import dijkstra
 
-from estrella.graph.arrays import Array
-from estrella.roads.links import Links, grouped
+from estrella.graph.arrays import Array, grouped
+from estrella.roads.links import Links
 from estrella.roads.states import States, components
 
 ISLAND, NO_WAY_OUT, NO_WAY_IN = 1, 2, 4

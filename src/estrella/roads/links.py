@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from estrella.core.errors import InputError
-from estrella.graph.arrays import Array, offsets
+from estrella.graph.arrays import Array
 from estrella.graph.geometry import along_the_ground, in_space
 from estrella.roads.extract import Extract
 from estrella.roads.profiles import Access
@@ -129,13 +129,7 @@ def runs(starts: Array, stops: Array) -> tuple[Array, Array]:
     return np.arange(first[-1]) + (starts - first[:-1]).repeat(sizes), first
 
 
-def grouped(keys: Array, size: int) -> tuple[Array, Array]:
-    """Return the positions of `keys` in sorted order, and where each key's begin."""
-    return np.argsort(keys, kind="stable"), offsets(np.bincount(keys, minlength=size))
-
-
 def metres_apart(a: Array, b: Array) -> Array:
     """Return the distances between rows of latitude and longitude."""
-    return along_the_ground(
-        np.linalg.norm(in_space(a, True) - in_space(b, True), axis=1)
-    )
+    chords = np.linalg.norm(in_space(a, True) - in_space(b, True), axis=1)
+    return along_the_ground(chords)

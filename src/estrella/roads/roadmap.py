@@ -316,8 +316,6 @@ class RoadMap(Displayed):
 
 
 def _off_the_map(end: str) -> RoadResult:
-    reason, stats = (
-        f"The {end} is far from every road.",
-        Stats("", lower_bound=math.inf),
-    )
+    reason = f"The {end} is far from every road."
+    stats = Stats("", lower_bound=math.inf)
     return RoadResult(Status.NO_SOLUTION, stats, reason, lower_bound=math.inf)

@@ -13,8 +13,8 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from estrella.graph.arrays import Array
-from estrella.roads.links import Links, grouped, runs
+from estrella.graph.arrays import Array, grouped
+from estrella.roads.links import Links, runs
 from estrella.roads.profiles import Access
 from estrella.roads.turns import Arcs, Turns
 

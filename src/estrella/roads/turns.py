@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import TypeAlias
 
+from estrella.graph.arrays import grouped
 from estrella.roads.extract import Restriction
-from estrella.roads.links import Links, grouped
+from estrella.roads.links import Links
 
 Arcs: TypeAlias = tuple[int, ...]
 
