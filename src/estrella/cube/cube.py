@@ -20,6 +20,8 @@ from estrella.cube.cubies import SOLVED, TURN_NAMES, Cubies
 from estrella.cube.facelets import is_odd, stickers, upright
 from estrella.cube.geometry import FACES
 from estrella.cube.notation import as_text, effect, looks_like_facelets, read_facelets
+from estrella.engine import methods
+from estrella.engine.attempt import Attempt
 from estrella.engine.budget import Budget
 from estrella.engine.domain import Domain
 from estrella.engine.encoding import Encoding, Purpose, Route
@@ -185,9 +187,9 @@ class Cube(Domain, Displayed):
         limit = None if table_limit is None else parse_size(table_limit, "table_limit")
         watch = Watch(progress=progress, workers=checked_workers(workers))
         if self.size == 2:
-            from estrella.cube import pocket
+            from estrella.cube import plain
 
-            pocket.prepare(self.metric, limit, watch)
+            plain.tables(2, self.metric, watch)  # At 3 MB, it counts against no limit.
         else:
             from estrella.cube import optimal, twophase
 
@@ -281,10 +283,8 @@ class Cube(Domain, Displayed):
     def plan(self, budget: Budget, optimal: bool, table_limit: int | None) -> Result:
         if self.own_heuristic:
             return general_plan(self, budget, optimal)
-        if self.size == 2:
-            from estrella.cube import pocket
-
-            return pocket.solve(self, budget)
+        if self.size == 2:  # Its table holds every distance, so IDA* never strays.
+            return Attempt(self, methods.idastar(self)).proceed(budget)
         if not optimal:
             from estrella.cube import twophase
 
