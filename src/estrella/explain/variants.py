@@ -29,13 +29,12 @@ def with_heuristic(problem: Problem, heuristic: str | Heuristic) -> Problem:
         return variant(problem, heuristic=no_heuristic)
     if not isinstance(problem, SlidingPuzzle):
         raise InputError(f"This problem has no heuristic named {brief(heuristic)}.")
-    rules = problem.rules
     return SlidingPuzzle(
         problem.start,
         problem.goal,
         shape=problem.shape,
         heuristic=heuristic,
-        costs="tile" if rules.by_tile else rules.direction_costs,
+        costs=problem.rules.costs,
         compile=False if problem.always_interpreted else None,
     )
 

@@ -189,8 +189,7 @@ class SlidingPuzzle(Domain, Displayed):
         return f"<SlidingPuzzle {' / '.join(rows)}>"
 
     def identity(self) -> object:
-        rules = self.rules
-        costs = "tile" if rules.by_tile else rules.direction_costs
+        costs = self.rules.costs
         return "puzzle", self.shape, self.start, self.goal, costs, self.heuristic_name
 
     def view(self, states: Sequence[Tiles]) -> Board:

@@ -31,8 +31,12 @@ class Rules:
     """Whether a move costs the moved tile's number instead."""
 
     def __reduce__(self) -> Any:
-        costs = "tile" if self.by_tile else self.direction_costs
-        return rules_for, (self.shape, self.goal, costs)
+        return rules_for, (self.shape, self.goal, self.costs)
+
+    @property
+    def costs(self) -> Mapping[str, Cost] | str:
+        """The costs as a puzzle's `costs=` takes them."""
+        return "tile" if self.by_tile else self.direction_costs
 
     @functools.cached_property
     def moves(self) -> list[dict[int, str]]:
