@@ -18,17 +18,11 @@ from estrella.core.extras import extra
 from estrella.core.problem import Problem
 from estrella.core.result import Result
 from estrella.core.sizes import parse_size
-from estrella.engine.api import astar, greedy, idastar, smastar, solve, uniform_cost
+from estrella.engine.api import solve
 from estrella.engine.budget import whole_number
+from estrella.engine.methods import METHODS
 from estrella.engine.parallel.team import TEAM_OPTIONS
-
-ALGORITHMS: dict[str, Callable[..., Result]] = {
-    "astar": astar,
-    "idastar": idastar,
-    "smastar": smastar,
-    "uniform_cost": uniform_cost,
-    "greedy": greedy,
-}
+from estrella.engine.search import Search
 
 
 def option(metavar: str, help: str, **settings: Any) -> Any:
@@ -129,7 +123,7 @@ class Options:
                 return solve(problem, optimal=optimal, **keywords, **for_solve)
             if self.algorithm != "idastar":
                 keywords = {k: v for k, v in keywords.items() if k not in TEAM_OPTIONS}
-            return ALGORITHMS[self.algorithm](problem, **keywords)
+            return Search(problem, self.algorithm, **keywords).run()
 
     def given(self, share: dict[str, Any]) -> Self:
         """Return the options for one search of a batch."""
@@ -192,7 +186,7 @@ class Options:
     def _chosen_algorithm(self) -> str | None:
         name = self.algorithm
         if name is not None:
-            name = choice(name.replace("*", "star"), ALGORITHMS, "algorithm")
+            name = choice(name.replace("*", "star"), METHODS, "algorithm")
         for flag, value, owner in (
             ("--weight", self.weight, "astar"),
             ("--max-nodes", self.max_nodes, "smastar"),
