@@ -36,15 +36,14 @@ class _Diagram:
         present = [n for n, node in enumerate(story.nodes) if node.status != "absent"]
         # The layout wants parents first, and SMA* may have moved a node to a later one.
         kept: dict[int, int] = {}
-        for node in present[:MOST_NODES] + [
-            n for n in present if story.nodes[n].solution
-        ]:
-            line: list[int | None] = [node]
-            while line[-1] is not None and line[-1] not in kept:
-                line.append(story.nodes[line[-1]].parent)
-            kept |= {
-                n: len(kept) + i for i, n in enumerate(line[-2::-1]) if n is not None
-            }
+        solution = [n for n in present if story.nodes[n].solution]
+        for node in present[:MOST_NODES] + solution:
+            line: list[int] = []
+            above: int | None = node
+            while above is not None and above not in kept:
+                line.append(above)
+                above = story.nodes[above].parent
+            kept |= {n: i for i, n in enumerate(reversed(line), len(kept))}
         self.nodes = [story.nodes[node] for node in kept]
         self.parents = [
             None if n.parent is None else kept[n.parent] for n in self.nodes
@@ -126,9 +125,8 @@ def svg(trace: Trace) -> Iterator[str]:
         base = y + (height - len(label) * _LINE) // 2 + _LINE - 4
         for row, line in enumerate(label):
             bold = ' font-weight="bold"' if row < len(label) - 1 else ""
-            yield _text(
-                middle, base + row * _LINE, line, f' text-anchor="middle"{bold}'
-            )
+            style = f' text-anchor="middle"{bold}'
+            yield _text(middle, base + row * _LINE, line, style)
     yield "</svg>"
 
 

@@ -25,10 +25,8 @@ _SCRIPTS = "canvas", "replay", "board", "map", "tree", "panels", "main"
 _FIELDS = "state", "origin", "parent", "status", "f", "remembered", "rank", "solution"
 _MOST_CONTOURS, _MOST_GOALS = 18, 50
 
-_OPEN, _CLOSED = (
-    ("Open", ["open"], "next first"),
-    ("Closed", ["closed"], "latest first"),
-)
+_OPEN = "Open", ["open"], "next first"
+_CLOSED = "Closed", ["closed"], "latest first"
 _LISTS = {
     "idastar": [_OPEN, ("Path", ["path", "goal"], "deepest first")],
     "smastar": [("In memory", ["open", "goal"], ""), ("Dropped", ["dropped"], "")],
@@ -152,11 +150,9 @@ def _view(story: Story) -> dict[str, Any] | None:
     if not isinstance(problem, Domain) or not states:
         return None
     goals = [event.state for event in story.trace.events if event.kind == "goal"]
-    if (
-        isinstance(problem.is_goal, Goals)
-        and len(problem.is_goal.states) <= _MOST_GOALS
-    ):
-        goals = list(problem.is_goal.states)
+    is_goal = problem.is_goal
+    if isinstance(is_goal, Goals) and len(is_goal.states) <= _MOST_GOALS:
+        goals = list(is_goal.states)
     view = problem.view([*states, *goals])
     if isinstance(view, Board):
         return {"kind": "board", "marks": states} | vars(view)

@@ -155,23 +155,25 @@ def _routes(view: Map, lines: list[Array], shares: Any, side: int) -> Iterator[A
     for share in shares:
         pen = _pillow("ImageDraw").Draw(image := ground.copy())
         for line, colour in zip(lines, cycle(_ROUTES)):
-            pen.line(
-                _beginning(line, share).ravel().tolist(), colour, 4 * _FINE, "curve"
-            )
+            points = _beginning(line, share).ravel().tolist()
+            pen.line(points, colour, 4 * _FINE, "curve")
         for line in lines:
             (x, y), r = line[-1], 8 * _FINE
             pen.rectangle((x - r, y - r, x + r, y + r), "#d62828", "white", 2 * _FINE)
             pen.circle(line[0].tolist(), r + 2, "#1f9d3a", "white", 2 * _FINE)
-        halo = {"stroke_width": 2 * _FINE, "stroke_fill": _PAPER}
-        for labels, drop, ink in (view.tolls, 0, _FAINT), (view.towns, 17, _INK):
-            font = _font(15 if drop else 12)
-            for *place, text in labels:
-                spot = pixels(place)[0] + (0, drop * _FINE)
-                pen.text(
-                    tuple(spot), " ".join(text.split())[:24], ink, font, "mm", **halo
-                )
-        pen.text(tuple(size + _BORDER), view.note, _FAINT, _font(13), "rd", **halo)
+        _annotate(pen, view, size, pixels)
         yield image.reduce(_FINE)
+
+
+def _annotate(pen: Any, view: Map, size: Array, pixels: Any) -> None:
+    """Write the costs, the names and the note, over the routes."""
+    halo = {"stroke_width": 2 * _FINE, "stroke_fill": _PAPER}
+    for labels, drop, ink in (view.tolls, 0, _FAINT), (view.towns, 17, _INK):
+        font = _font(15 if drop else 12)
+        for *place, text in labels:
+            spot = tuple(pixels(place)[0] + (0, drop * _FINE))
+            pen.text(spot, " ".join(text.split())[:24], ink, font, "mm", **halo)
+    pen.text(tuple(size + _BORDER), view.note, _FAINT, _font(13), "rd", **halo)
 
 
 def _ground(view: Map, size: Array, pixels: Any) -> Any:

@@ -103,9 +103,8 @@ class _Lists:
             node, item = self.nodes[number], self.story.name(number)
             if not latest:
                 item += f": {figure(node.f)}"
-                item += (
-                    "" if node.remembered is None else f" ({figure(node.remembered)})"
-                )
+                if node.remembered is not None:
+                    item += f" ({figure(node.remembered)})"
             length += len(item) + 2
             if items and length > _LIST_LENGTH:
                 items.append(f"... {len(members) - len(items):,} more")
@@ -120,8 +119,8 @@ def _flowed(items: list[str]) -> list[str]:
     for item in [f"{item}," for item in items[:-1]] + items[-1:]:
         if lines and len(lines[-1]) + len(item) < _CELL_WIDTH:
             lines[-1] += f" {item}"
+        elif len(item) <= _CELL_WIDTH:
+            lines.append(item)
         else:
-            lines += (
-                [item] if len(item) <= _CELL_WIDTH else textwrap.wrap(item, _CELL_WIDTH)
-            )
+            lines += textwrap.wrap(item, _CELL_WIDTH)
     return lines
