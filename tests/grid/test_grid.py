@@ -102,7 +102,7 @@ def test_bad_grids(keywords, message):
         (lambda g: g.route((0, 0.5), (0, 0)), "whole numbers"),
         (lambda g: g.route((0, 0, 0), (0, 0)), r"\(row, column\)"),
         (lambda g: g.route((20, 0), (0, 0)), r"start \(20, 0\) is on a wall"),
-        (lambda g: g.route((0, 0), (1, 1), avoid=[(0, 0)]), "blocks the start"),
+        (lambda g: g.route((0, 0), (1, 1), avoid=np.array([(0, -1)])), "off the map"),
         (lambda g: g.route((0, 0), (1, 1), avoid=[(0, -1)]), "off the map"),
         (lambda g: g.route((0, 0), (1, 1), neares=True), "did you mean 'nearest'"),
         (lambda g: g.route((0, 0), (1, 1), goals=[(1, 1)]), "not both"),
@@ -329,3 +329,24 @@ def test_none_stands_for_an_option_left_out():
     grid = es.Grid(walls=[[0, 0, 1]], diagonal=False)
     result = grid.route((0, 0), (0, 2), nearest=True, heuristic=None, memory_limit=None)
     assert result.path == [(0, 0), (0, 1)]
+
+
+@pytest.mark.parametrize("size", [1, 2])
+def test_a_unit_avoids_the_others_but_not_itself(size):
+    grid = es.Grid(walls=np.zeros((6, 9)), diagonal=False, unit_size=size)
+    units, goals = [(0, 0), (0, 3)], [(0, 6), (3, 3)]
+    taken = np.zeros(grid.shape, bool)
+    for row, column in units:
+        taken[row : row + size, column : column + size] = True
+    for avoid in taken, np.argwhere(taken), iter(np.argwhere(taken).tolist()):
+        results = grid.route_many(units, goals, avoid=avoid)
+        assert [result.cost for result in results] == [6 + 2 * size, 3]
+
+
+def test_rounding_does_not_hide_the_ties_of_astar():
+    problem = es.Grid(walls=np.zeros((200, 200)), diagonal=True).problem(
+        (0, 0), (90, 199)
+    )
+    result = es.astar(problem, trace=True)
+    assert result.cost == pytest.approx(109 + 90 * 2**0.5, rel=1e-12)
+    assert (result.optimal, result.stats.expanded) == (True, 199)

@@ -102,7 +102,7 @@ class Finder:
         cut_corners: bool = True,
     ) -> Result:
         """Find the cheapest path to any of `goals` that keeps off the `barred`."""
-        self.require_free(start, barred)
+        self.require_free(start)
         usual_moves = cut_corners or not self.terrain.cut_corners
         if self._can_jump() and len(goals) == 1 and usual_moves:
             result = self.route(start, goals[0], budget)
@@ -120,7 +120,7 @@ class Finder:
         cut_corners: bool = True,
     ) -> Result:
         began = clock()
-        self.require_free(start, barred)
+        self.require_free(start)
         if reason := self.obstacle(start, goals, barred):
             stats = Stats("regions", lower_bound=inf)
             return Result(Status.NO_SOLUTION, stats, reason, lower_bound=inf)
@@ -139,7 +139,7 @@ class Finder:
         cut_corners: bool = True,
     ) -> Result:
         """Route to the cheapest of the reachable cells nearest to the one goal."""
-        self.require_free(start, barred)
+        self.require_free(start)
         rules, [goal] = (budget, barred, cut_corners), goals
         goals = self.regions.around(start, goal, barred).tolist()
         result = self.search(start, goals, *rules)
@@ -155,11 +155,9 @@ class Finder:
         goals = regions.nearest(self.terrain, reached, goal)[0].tolist()
         return self._walk(start, goals, *rules)
 
-    def require_free(self, start: int, barred: Array = NOWHERE) -> None:
+    def require_free(self, start: int) -> None:
         if self.terrain.is_wall(start):
             raise InputError(self.terrain.why_wall(start, "start"))
-        if len(barred) and start in barred:
-            raise InputError(f"avoid= blocks the start {self.terrain.cell(start)}.")
 
     def obstacle(self, start: int, goals: list[int], barred: Array = NOWHERE) -> str:
         """Say why no goal can be reached, if that is known without a search."""

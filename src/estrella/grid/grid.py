@@ -166,9 +166,8 @@ class Grid(Displayed):
         5.0
         """
         refuse_unknown(unknown, _POSING)
-        number, barred = self._terrain.number(start, "start"), self._barred(avoid)
-        self._finder.require_free(number, barred)
-        targets = self._ends(goal, goals, "goal")
+        number = self._terrain.number(start, "start")
+        barred, targets = self._barred(avoid, number), self._ends(goal, goals, "goal")
         return GridProblem(self._finder, number, targets, barred, heuristic, admissible)
 
     def route(self, start: Cell, goal: Cell = MISSING, **options: Any) -> Result:
@@ -177,6 +176,7 @@ class Grid(Displayed):
         Keywords:
             goals: Go to the cheapest of these.
             avoid: Cells that are walls for this call only, as a list or a mask.
+                Those under the unit at `start` do not count.
             nearest: Go to the reachable cell that is nearest to `goal`.
             any_angle: Join cells' centres by straight lines that touch no wall.
 
@@ -214,7 +214,7 @@ class Grid(Displayed):
         goals = self._ends(goal, posing.get("goals"), "goal")
         if goals is None or (nearest and len(goals) != 1):
             raise InputError("route needs one goal, or without nearest=, some goals=.")
-        barred = self._barred(posing.get("avoid"))
+        barred = self._barred(posing.get("avoid"), first)
         search = self._finder.approach if nearest else self._finder.search
         with Budget(options) as budget:  # type: ignore[arg-type]
             if not straighten:
@@ -245,7 +245,8 @@ class Grid(Displayed):
                 f"{count(len(goals), 'goal')}; cost_matrix takes every pair."
             )
         if options.get("avoid") is not None:  # It may be an iterator.
-            options["avoid"] = terrain.listed(options["avoid"], "avoided cell")
+            avoided = terrain.numbers(options["avoid"], "avoided cell")
+            options["avoid"] = np.array(list(map(terrain.cell, avoided)))
         return route_each(self.route, list(zip(starts, goals, strict=True)), options)
 
     def cost_matrix(
@@ -336,6 +337,11 @@ class Grid(Displayed):
         self._finder.update(costs)
         return list(undo.items())
 
+    def assign(self, cells: Array, costs: Array) -> None:
+        """Do an `update` of many cells, whose costs are known to be valid."""
+        numbers = self._terrain.numbers(cells, "cell")
+        self._finder.update(dict(zip(numbers, costs.tolist(), strict=True)))
+
     def _ends(self, one: Any, several: Any, what: str) -> list[int] | None:
         if several is None:
             return None if one is MISSING else [self._terrain.number(one, what)]
@@ -343,10 +349,14 @@ class Grid(Displayed):
             raise InputError(f"Give {what}= or {what}s=, not both.")
         return self._terrain.numbers(several, what)
 
-    def _barred(self, avoid: Any) -> Array:
+    def _barred(self, avoid: Any, start: int) -> Array:
+        """Return where a unit may not go. It is never in its own way."""
+        self._finder.require_free(start)
         if avoid is None:
             return NOWHERE
-        return self._terrain.covering(self._terrain.numbers(avoid, "avoided cell"))
+        terrain = self._terrain
+        others = set(terrain.numbers(avoid, "avoided cell")) - terrain.under(start)
+        return terrain.covering(list(others))
 
 
 def flag(value: Any, what: str) -> bool:

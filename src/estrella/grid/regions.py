@@ -43,11 +43,19 @@ class Regions:
 
     def note(self, changes: list[Change]) -> None:
         self.labels[[number for number, _, new in changes if new == math.inf]] = 0
+        labels = self.labels.data  # Quicker than an array, one item at a time.
         for number in (number for number, old, _ in changes if old == math.inf):
-            roots = {self.of(number + step) for step in self._around} - {0}
-            self._count += not roots
-            self.labels[number] = root = min(roots, default=self._count)
-            self._merged |= dict.fromkeys(roots - {root}, root)
+            near = {labels[number + step] for step in self._around}
+            near.discard(0)
+            labels[number] = near.pop() if len(near) == 1 else self._join(near)
+
+    def _join(self, labels: set[int]) -> int:
+        """Make some regions one, or given none, a new one; return its label."""
+        roots = set(map(self._root, labels))
+        self._count += not roots
+        root = min(roots, default=self._count)
+        self._merged |= dict.fromkeys(roots - {root}, root)
+        return root
 
     def around(self, start: int, goal: int, barred: Array) -> Array:
         """Return the cells nearest to `goal` in the region of `start`, bar some."""

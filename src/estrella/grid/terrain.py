@@ -103,20 +103,33 @@ class Terrain:
         raise InputError(f"The {what} {place} is off the map, whose shape is {shape}.")
 
     def numbers(self, cells: Any, what: str) -> list[int]:
-        return [self.number(cell, what) for cell in self.listed(cells, what)]
+        rows = self._rows(cells, what)
+        if (
+            isinstance(rows, np.ndarray)
+            and (rows.dtype.kind, rows.shape[1:]) == ("i", (len(self.shape),))
+            and ((rows >= 0) & (rows < self.shape)).all()
+        ):
+            return list((rows @ self.strides + self._origin).tolist())
+        return [self.number(cell, what) for cell in self.listed(rows, what)]
 
     def listed(self, cells: Any, what: str) -> list[Any]:
         """Return some cells, or those that are set in a mask, as a list."""
-        if isinstance(cells, np.ndarray):
-            is_mask = cells.dtype == bool
-            if is_mask and cells.shape != self.shape:
-                raise InputError(f"A mask of {what}s must have the shape {self.shape}.")
-            cells = (np.argwhere(cells) if is_mask else cells).tolist()
-        if not isinstance(cells, Iterable):
+        rows = self._rows(cells, what)
+        return list(rows.tolist() if isinstance(rows, np.ndarray) else rows)
+
+    def _rows(self, cells: Any, what: str) -> Any:
+        if hasattr(cells, "columns"):  # A data frame would yield its columns' names.
+            cells = np.asarray(cells)
+        if not isinstance(cells, Iterable) or getattr(cells, "ndim", 1) == 0:
             raise InputError(
                 f"The {what}s must be a list of cells, not {brief(cells)}."
             )
-        return list(cells)
+        if not (isinstance(cells, np.ndarray) and cells.dtype == bool):
+            return cells
+        if cells.shape != self.shape:
+            raise InputError(f"A mask of {what}s must have the shape {self.shape}.")
+        # np.argwhere takes twenty times as long.
+        return np.transpose(np.unravel_index(np.flatnonzero(cells), self.shape))
 
     def cell(self, number: int) -> Cell:
         place = []
@@ -133,6 +146,13 @@ class Terrain:
         if self.given[cell] == math.inf:
             return f"The {what} {cell} is on a wall."
         return f"A unit of size {size} does not fit at the {what} {cell}."
+
+    def under(self, number: int) -> set[int]:
+        """Return the cells that a unit covers, at a cell where it fits."""
+        cells = {number}
+        for stride in self.strides:
+            cells = {cell + i * stride for cell in cells for i in range(self.unit_size)}
+        return cells
 
     def covering(self, numbers: list[int]) -> Array:
         """Return, in order, the cells at which a unit would cover one of `numbers`."""

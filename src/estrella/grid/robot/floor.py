@@ -26,15 +26,16 @@ class Floor:
     def update(self, rates: dict[Cell, float]) -> None:
         for cell, rate in rates.items():
             self.rates[cell] = rate
-        self.grid.update(list(self.body.changes(self.rates, [*rates], self.grid.costs)))
+        for cells, costs in self.body.changes(self.rates, [*rates], self.grid.costs):
+            self.grid.assign(cells, costs)
 
     def closed_by(self, obstacles: list[Cell], start: Cell) -> list[Cell]:
         """Return the cells that new obstacles would close, which `start` is not."""
         closed: set[Cell] = set()
-        for cell in obstacles:
-            around, corner = window([cell], self.body.reach)
+        for group in self.body.groups(obstacles):
+            around, corner = window(group, self.body.reach)
             rates = np.ones_like(self.rates[around])
-            rates[tuple(cell - corner)] = math.inf
+            rates[tuple((group - corner).T)] = math.inf
             cells = np.argwhere(self.body.costs(rates) == math.inf) + corner
             closed.update(map(tuple, cells.tolist()))
         if start in closed:

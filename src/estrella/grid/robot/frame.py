@@ -84,4 +84,5 @@ def _numbers(values: Any, size: int, rule: str) -> tuple[float, ...]:
 def listed(items: Any, what: str) -> list[Any]:
     if isinstance(items, str) or not isinstance(items, Iterable):
         raise InputError(f"{what} must be a list, not {brief(items)}.")
-    return list(items)
+    # A data frame would yield its columns' names.
+    return list(np.asarray(items) if hasattr(items, "columns") else items)

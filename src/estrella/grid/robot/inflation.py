@@ -42,25 +42,26 @@ class Inflation:
         costs[clearance <= self.radius * _SLACK] = math.inf
         return costs
 
-    def changes(
-        self, floor: Array, cells: list[Cell], old: Array
-    ) -> Iterator[tuple[Cell, float]]:
-        """Yield the costs that differ from `old`, now that `cells` have changed."""
-        reach = self.reach
+    def groups(self, cells: list[Cell]) -> list[list[Cell]]:
+        """Sort cells into tiles, each of which is worth inflating as one."""
+        side = _TILE + self.reach
         tiles: dict[Cell, list[Cell]] = {}
         for row, column in cells:
-            key = row // (_TILE + reach), column // (_TILE + reach)
-            tiles.setdefault(key, []).append((row, column))
-        for group in tiles.values():
+            tiles.setdefault((row // side, column // side), []).append((row, column))
+        return list(tiles.values())
+
+    def changes(
+        self, floor: Array, cells: list[Cell], old: Array
+    ) -> Iterator[tuple[Array, Array]]:
+        """Yield cells whose costs are no longer `old`, and the new ones, by tiles."""
+        reach = self.reach
+        for group in self.groups(cells):
             # The cells within reach depend on obstacles up to twice as far away.
             around, corner = window(group, 2 * reach)
             inner, _ = window(np.array(group) - corner, reach)
             new = self.costs(floor[around])[inner]
             differs = new != old[around][inner]
-            places = np.argwhere(differs) + window(group, reach)[1]
-            yield from zip(
-                map(tuple, places.tolist()), new[differs].tolist(), strict=True
-            )
+            yield np.argwhere(differs) + window(group, reach)[1], new[differs]
 
 
 def window(cells: Array, reach: int) -> tuple[tuple[slice, ...], Array]:
