@@ -1,6 +1,7 @@
 import math
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import estrella as es
@@ -81,7 +82,7 @@ def test_a_route_to_its_own_start(village, place):
         (A[::-1], r"swapped: try \(42.5, 1.501\)"),
         ((0, 0), "over 2000 m .* latitudes 42.500 to 42.502 .* swapped"),
         ((151.2, -33.9), "swapped"),
-        ((math.nan, 1), "from every road"),
+        ((math.nan, 1), "missing a coordinate"),
         ("Andorra", "must be a .latitude, longitude."),
         ((1, 2, 3), "must be a .latitude, longitude."),
     ],
@@ -152,3 +153,13 @@ def test_no_segment_circles_the_globe(tmp_path):
 def test_nearest_takes_one_place(village):
     point, gap = village.nearest((42.499, 1.5))
     assert (point.tolist(), round(gap)) == ([42.5, 1.5], 111)
+
+
+def test_a_data_frame_gives_its_places_by_name():
+    roads = es.RoadMap.read("examples/village.osm")
+    frame = pd.DataFrame([("a", *A[::-1]), ("b", *B[::-1])], None, ["id", "Lng", "Lat"])
+    for places in frame, pd.Series([A, B]), pd.DataFrame([A, B]):
+        assert (roads.cost_matrix(places, [A]) == roads.cost_matrix([A, B], [A])).all()
+    frame.loc[1, "Lat"] = None
+    with pytest.warns(UserWarning, match="row 1 is missing a coordinate"):
+        assert roads.cost_matrix(frame, [A]).tolist() == [[0], [math.inf]]

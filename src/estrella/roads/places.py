@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from estrella.core.columns import Column, frame_columns
 from estrella.core.errors import InputError, brief
 from estrella.core.result import count, show
 from estrella.graph.arrays import Array, compiled
@@ -23,6 +24,10 @@ DETOUR = 500
 """How many more metres a place may move, to a road that a route can use."""
 
 _ROWS_NAMED = 20
+_DEGREES = (
+    Column("latitude", ("lat", "latitude")),
+    Column("longitude", ("lon", "lng", "long", "longitude")),
+)
 
 
 class Snapper:
@@ -130,6 +135,8 @@ class Snapper:
         return compiled(Segments.nearest, self._parts.segments, 0.0, 0.0, 0.0, 0)
 
     def _too_far(self, lat: float, lon: float) -> str:
+        if math.isnan(lat + lon):
+            return "missing a coordinate."
         profile = self._parts.profile
         far = f"over {show(self.limit)} m from every road of the {profile} map"
         if self._snap(lon, lat):
@@ -143,9 +150,12 @@ class Snapper:
 
 def rows_of(places: Any, role: str, or_one: bool = False) -> Array:
     """Return a list, array or data frame of places as an array with two columns."""
+    header = list(getattr(places, "columns", ()))
+    if all(column.matches(header) for column in _DEGREES):
+        places = list(zip(*frame_columns(places, _DEGREES)[1], strict=True))
     try:
-        table = places if hasattr(places, "__array__") else list(places)
-        rows = np.asarray(table, float)
+        is_table = getattr(places, "ndim", 0) == 2 or hasattr(places, "columns")
+        rows = np.asarray(places if is_table else list(places), float)
     except (TypeError, ValueError, OverflowError):
         rows = np.empty(())
     if or_one and rows.shape == (2,):
