@@ -153,11 +153,6 @@ def test_a_bad_trace_is_refused(trace):
         es.solve(doubling(), trace=trace)
 
 
-def test_distances_have_no_trace():
-    with pytest.raises(es.InputError, match="no option 'trace'"):
-        es.distances(doubling(), max_cost=2, trace=True)
-
-
 def test_a_traced_result_can_be_pickled():
     result = es.solve(doubling(), trace=True)
     assert pickle.loads(pickle.dumps(result)) == result
@@ -254,3 +249,8 @@ def test_a_traced_route_keeps_its_options_or_refuses_them(monkeypatch):
     for world in grid, es.RobotMap([[0, 0], [0, 0]], 1):
         with pytest.raises(es.InputError, match="go only with"):
             world.route((0, 0), (1, 1), any_angle=True, trace=True)
+
+
+def test_distances_can_be_traced():
+    costs = es.distances(es.Problem(0, lambda n: [(n + 1, 2)]), max_cost=4, trace=True)
+    assert {step.state: step.g for step in costs.trace.expansions} == costs

@@ -12,6 +12,7 @@ from estrella.core.errors import InputError, LimitError, refuse_unknown
 from estrella.core.problem import Problem
 from estrella.core.result import Result
 from estrella.core.sizes import parse_size
+from estrella.core.trace import Trace
 from estrella.engine import methods
 from estrella.engine.attempt import require_problem
 from estrella.engine.budget import Budget, Keywords, Limits
@@ -150,7 +151,13 @@ def smastar(
     return Search(problem, "smastar", max_nodes=max_nodes, **limits).run()
 
 
-def distances(problem: Problem, **limits: Unpack[Limits]) -> dict[State, Cost]:
+class Distances(dict[State, Cost]):
+    """The cost of each state, with the `trace` of the search if one was asked for."""
+
+    trace: Trace | None = None
+
+
+def distances(problem: Problem, **limits: Unpack[Keywords]) -> Distances:
     """Return the least cost from the start to each state within `max_cost`.
 
     The goal and the heuristic play no part.
@@ -164,8 +171,8 @@ def distances(problem: Problem, **limits: Unpack[Limits]) -> dict[State, Cost]:
     """
     require_problem(problem)
     method = dataclasses.replace(methods.uniform_cost(problem), purpose=Purpose.EXPLORE)
-    with Budget(limits) as budget:
-        driver = Driver(problem, method, budget.max_cost)
+    with Budget(limits, limits.pop("trace", None)) as budget:
+        driver = Driver(problem, method, budget.max_cost, budget.events)
         driver.proceed(budget)
     if driver.outcome == FULL:
         raise LimitError(f"{budget.out_of_memory()} Some distances are still unknown.")
@@ -177,4 +184,8 @@ def distances(problem: Problem, **limits: Unpack[Limits]) -> dict[State, Cost]:
     size = loop.most_held() * (DICT_ITEM_BYTES + sys.getsizeof(problem.start))
     if encoding.compiled and size > budget.memory(0, size):
         raise LimitError(f"{budget.out_of_memory()} The distances do not fit in it.")
-    return {encoding.decode(s): encoding.decode_cost(g) for s, g in loop.distances()}
+    costs = Distances(
+        (encoding.decode(s), encoding.decode_cost(g)) for s, g in loop.distances()
+    )
+    costs.trace = driver.trace()
+    return costs
