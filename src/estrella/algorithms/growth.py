@@ -18,9 +18,8 @@ from estrella.algorithms.space import Space
 from estrella.core.costs import Cost, State
 from estrella.core.primitives import rounding
 
-_PATIENCE = 3
-"""The textbook's steps go on until the work so far is this many times the last's."""
-_MOST_STRETCH = 3
+_MEMORY = Fraction(3, 4)
+"""The weight of each iteration against the next. One alone is too erratic a guide."""
 _OVERSHOOT, _TRIFLE = 8, 1000
 """An iteration is given up at this many times the last one's work, plus a trifle."""
 _NEVER = 1 << 62
@@ -42,7 +41,10 @@ class Contour(NamedTuple):
     """How much further to go. It is exact, so that costs may be of any size."""
     last: int = 0
     """The expansions of the last complete iteration."""
-    total: int = 0
+    rise: Fraction = Fraction(0)
+    """How far the threshold has lately risen, to this one."""
+    doublings: float = 0
+    """How often the work has lately doubled, to the last complete iteration."""
 
     @property
     def threshold(self) -> Cost:
@@ -58,18 +60,20 @@ class Contour(NamedTuple):
 
     def next(self, expanded: int, least_pruned: Cost) -> "Contour":
         """Return the contour that follows a complete iteration."""
-        slack, total = self.slack, self.total + expanded
-        if slack:
-            # Work is about exponential in the threshold.
-            doublings = math.log2(max(expanded, 1) / max(self.last, 1))
-            slack *= Fraction(round(16 / max(doublings, 1 / _MOST_STRETCH)), 16)
-        elif total > _PATIENCE * expanded and least_pruned < math.inf:
-            slack = Fraction(least_pruned - self.proved)
-        return Contour(least_pruned, slack, expanded, total)
+        if least_pruned == math.inf:
+            return Contour(least_pruned)
+        growth = max(expanded, 1) / max(self.last or expanded, 1)
+        doublings = _MEMORY * self.doublings + math.log2(growth)
+        # Work is about exponential in the threshold, so this step should double it.
+        wanted = self.rise * Fraction(round(64 / max(doublings, 1)), 64)
+        least = Fraction(least_pruned - self.threshold)
+        step = max(wanted, least)
+        rise = _MEMORY * self.rise + step
+        return Contour(least_pruned, step - least, expanded, rise, doublings)
 
     def retreat(self) -> "Contour":
         """Return the contour to try once this one has overshot: the textbook's."""
-        return self._replace(slack=Fraction(0))
+        return Contour(self.proved, last=self.last)
 
 
 def below(cost: Cost) -> Cost:
