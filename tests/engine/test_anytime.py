@@ -104,6 +104,15 @@ def test_any_kind_of_cost(unit):
     assert abs(last.cost - es.astar(problem).cost) <= (1e-18 if unit == 1e-9 else 0)
 
 
+def test_the_lower_bound_rises_long_before_the_proof():
+    exact = es.astar(terrain(size=60))
+    work = exact.stats.expanded // 3
+    early = es.Search(terrain(size=60), "anytime").run(max_expansions=work)
+    unhurried = es.astar(terrain(size=60), max_expansions=work // 50)
+    assert early
+    assert unhurried.lower_bound <= early.lower_bound < exact.cost
+
+
 def test_a_rising_weight_loses_nothing(monkeypatch, compile):
     monkeypatch.setattr(methods, "PATIENCE", 1)
     for case in INTEGERS.cases:

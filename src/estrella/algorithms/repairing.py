@@ -20,6 +20,8 @@ from estrella.core.primitives import rounding
 
 _MOST_WEIGHT, _LEAST_WEIGHT = 128, 1.1
 _LEAST_STRETCH = 64
+_PROVING_SHARE = 4
+"""After each goal, the work so far is divided by this for a spell of plain A*."""
 _NEVER = 1 << 62
 _SEARCH, _DRAIN, _REFILL = range(3)
 
@@ -30,6 +32,8 @@ class Repairing(BestFirst):
 
     The best goal stays open, and whatever cannot beat it is pruned. It is proved
     cheapest when no other f is less. Until there is a goal, the weight rises instead.
+    Between weights, a spell of plain A* raises the lower bound, by expansions that the
+    proof would need anyway.
     """
 
     stage: int
@@ -42,6 +46,9 @@ class Repairing(BestFirst):
     proved: Cost
     """The least f that was open at the last refill."""
     hurry_at: int
+    """The expansion at which the weight rises."""
+    last_weight: Cost
+    """The one that found the best goal."""
     patience: int
     eager: bool
     has_news: bool
@@ -60,6 +67,7 @@ class Repairing(BestFirst):
         self.stage, self.waiting = _SEARCH, storage.vector("i4")
         self.least_f = self.proved = self.zero
         self.first_new = self.hurry_at = 0
+        self.last_weight = self.h_weight
         self.patience, self.eager, self.has_news = patience, eager, False
 
     search, gains = BestFirst.run, BestFirst.reopens  # Compiled code has no super().
@@ -108,20 +116,14 @@ class Repairing(BestFirst):
     def steer(self, outcome: int) -> int:
         weight, best = self.h_weight, self.best_cost()
         if outcome == FOUND and weight != 1:
-            self.has_news, self.hurry_at = best < self.ceiling, _NEVER
+            self.has_news, self.last_weight = best < self.ceiling, weight
             self.ceiling = min(self.ceiling, best - rounding(best))
-            # A weight above what is already proved would find nothing new.
-            within = best / self.proved if best < self.proved * 2 else weight
-            halfway = (1 + min(weight, within)) / 2
-            return self.reweigh(halfway if best < 1 << 53 else 1)
+            spell = self.expanded // _PROVING_SHARE + 1
+            return self.reweigh(1, self.expanded + spell if best < 1 << 53 else _NEVER)
         if outcome == EXHAUSTED and len(self.waiting):
             return self.reweigh(1)
         if outcome == PAUSED and self.expanded >= self.hurry_at:
-            # The first time, before any expansion, this only finds the starts' f.
-            weight *= 2 if self.expanded else 1
-            later = max(2 * self.expanded, self.patience)
-            self.hurry_at = later if weight < _MOST_WEIGHT else _NEVER
-            return self.reweigh(weight)
+            return self.hurry() if self.goal == NO_NODE else self.improve()
         if self.goal != NO_NODE and self.stage == _SEARCH:
             if outcome == EXHAUSTED or self.proved >= self.ceiling:
                 return FOUND
@@ -130,13 +132,26 @@ class Repairing(BestFirst):
                 return IMPROVED
         return outcome
 
-    def reweigh(self, weight: Cost) -> int:
+    def hurry(self) -> int:
+        """Double the weight. Before any expansion, this only finds the starts' f."""
+        weight = self.h_weight * (2 if self.expanded else 1)
+        later = max(2 * self.expanded, self.patience)
+        return self.reweigh(weight, later if weight < _MOST_WEIGHT else _NEVER)
+
+    def improve(self) -> int:
+        """End a spell of plain A*, to look for a cheaper goal, unless it is as good."""
+        best, weight, proved = self.best_cost(), self.last_weight, self.least_open()
+        # A weight above what is already proved would find nothing new.
+        halfway = (1 + (best / proved if best < proved * weight else weight)) / 2
+        self.proved, self.hurry_at = proved, _NEVER
+        return self.reweigh(halfway) if halfway >= _LEAST_WEIGHT else PAUSED
+
+    def reweigh(self, weight: Cost, until: int = _NEVER) -> int:
         recorder: Any = self.recorder
         if recorder.on and weight != self.h_weight:  # A trace has but one weight.
             recorder.limit = len(recorder.events)
-        if weight < _LEAST_WEIGHT:
-            weight, self.hurry_at = self.g_weight, _NEVER
-        self.h_weight, self.priority = weight, 0 * self.g_weight
+        self.h_weight, self.hurry_at = weight * self.g_weight, until
+        self.priority = 0 * self.g_weight
         self.stage, self.least_f = _DRAIN, self.infinity
         self.first_new = len(self.arrivals)
         return BUSY

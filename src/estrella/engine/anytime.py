@@ -68,9 +68,12 @@ def _cheaper_ones(reports: Iterator[Result | None], budget: Budget) -> Iterator[
         if is_better:
             grace = max(_GRACE_SECONDS, _GRACE_SHARE * report.stats.seconds)
             best, due = report, perf_counter() + grace
-        elif best and perf_counter() >= due and not _is_conclusive(report):
-            yield best
-            due = math.inf
+        elif best and due < math.inf and not _is_conclusive(report):
+            best.lower_bound = min(report.lower_bound, best.cost)
+            best.stats.lower_bound = best.lower_bound
+            if perf_counter() >= due:
+                yield best
+                due = math.inf
     if best:
         _conclude(best, last)
     budget.finish(best or last)
