@@ -13,19 +13,26 @@ from estrella.engine.checkpoint import Checkpoint
 from estrella.engine.fingerprint import fingerprint
 
 SCRIPT = """
-import dataclasses, functools, numpy as np, estrella as es
+import collections, dataclasses, functools, re, time, numpy as np, estrella as es
+from random import shuffle
+name = time.time()  # The problem reads only attributes of this name.
+TOLLS = collections.defaultdict(int, dict.fromkeys({"a", "b", "c"}, 1))
+LOCKED, MASK, VIEW = re.compile("xx"), 1 << 20_000, memoryview(b"on")
 WALLS, WEIGHTS = {"a", "b", "c"}, np.array([1, 2])
 @dataclasses.dataclass(frozen=True)
 class Room:
     name: str
     def doors(self):
+        shuffle([TOLLS, LOCKED, MASK, VIEW])
         return [Room(self.name + x) for x in "xy" if x not in WALLS]
 @functools.cache
 def guess(room, slack=3):
     return WEIGHTS[0] * (guess(room) if slack < 0 else 0)
 def steps(price):
     return lambda room: [(door, price) for door in room.doors()]
-problem = es.Problem(Room(""), steps(5), goals=map(Room, "pqr"), heuristic=guess)
+problem = es.Problem(
+    starts={Room(""), Room("s"), Room("t")}, successors=steps(5),
+    goals=map(Room, "pqr"), heuristic=guess)
 """
 
 
@@ -61,6 +68,10 @@ def test_a_fingerprint_is_the_same_in_every_process():
         ("steps(5)", "steps(6)"),
         ('Room("")', 'Room("x")'),
         ("pqr", "pq"),
+        ('"xx"', '"xy"'),
+        ("20_000", "20_001"),
+        ('b"on"', 'b"no"'),
+        ("defaultdict(int", "defaultdict(float"),
         (", heuristic=guess", ""),
     ],
 )

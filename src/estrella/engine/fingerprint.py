@@ -1,20 +1,26 @@
 """A name for a problem that is the same in every process, and changes if it does."""
 
+import copyreg
+import dis
 import functools
 import hashlib
+import random
 import sys
 import sysconfig
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from numbers import Number
 from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 from estrella.core.errors import InputError
+from estrella.core.problem import Problem
 from estrella.engine.domain import Domain
 
 CACHED_FUNCTION = type(functools.cache(abs))
 
 _BOOKKEEPING = {"__doc__", "__firstlineno__", "__slotnames__", "__dataclass_fields__"}
+_PRINTABLE_BITS = 14_000
 
 
 def fingerprint(*values: Any) -> str:
@@ -50,6 +56,8 @@ class _Digests:
         """With each value, so that its id is not used again."""
 
     def of(self, value: Any) -> bytes:
+        if isinstance(value, int) and value.bit_length() > _PRINTABLE_BITS:
+            return self.of((int, hex(value)))
         if value is None or isinstance(value, str | bytes | Number):
             return hashlib.sha256(ascii(value).encode()).digest()
         if id(value) not in self._known:
@@ -62,6 +70,8 @@ class _Digests:
             return b"[" + b"".join(map(self.of, value))
         if isinstance(value, set | frozenset):
             return b"{" + b"".join(sorted(map(self.of, value)))
+        if type(value) is defaultdict:
+            return self.of((value.default_factory, dict(value)))
         if type(value) is dict:
             return b":" + b"".join(sorted(map(self.of, value.items())))
         numpy = sys.modules.get("numpy")
@@ -75,6 +85,8 @@ def _parts(value: Any) -> Any:
     if isinstance(value, Domain):
         guide = (value.heuristic, value.admissible) if value.own_heuristic else None
         return value.identity(), guide
+    if type(value) is Problem and len(value.starts) > 1:  # They may come from a set.
+        return vars(value) | {"starts": set(value.starts)}
     if type(value).__module__.startswith("estrella.") and hasattr(value, "identity"):
         return value.identity()
     if type(value) is CACHED_FUNCTION or type(value).__name__ == "CPUDispatcher":
@@ -98,8 +110,13 @@ def _parts(value: Any) -> Any:
         return members, value.__bases__
     if isinstance(value, type({}.keys()) | type({}.values()) | type(vars(type))):
         return dict(value) if isinstance(value, Mapping) else list(value)
+    if isinstance(value, memoryview):
+        return value.format, value.shape, value.tobytes()
+    if isinstance(value, random.Random):  # It may order the steps, but not change them.
+        return type(value)
     try:
-        parts = value.__reduce_ex__(4)
+        reduce = copyreg.dispatch_table.get(type(value))
+        parts = reduce(value) if reduce else value.__reduce_ex__(4)
     except Exception:  # A lock or an open file, say, has no contents to compare.
         return type(value)
     if isinstance(parts, str):
@@ -114,19 +131,22 @@ def _function(function: FunctionType) -> Any:
     own = function.__code__, function.__defaults__, function.__kwdefaults__, cells
     if not is_users(function.__globals__):
         return own
-    names = sorted(set(_names(function.__code__)))
-    spaces, read = [function.__globals__], []
-    for space in spaces:  # Any name may also be an attribute of a module that it uses.
-        read += [(name, space[name]) for name in names if name in space]
-        for _, module in read:
-            inner = vars(module) if isinstance(module, ModuleType) else {}
-            if is_users(inner) and not any(inner is each for each in spaces):
-                spaces.append(inner)
+    uses, space = sorted(set(_names(function.__code__))), function.__globals__
+    read = [(name, space[name]) for name, free in uses if free and name in space]
+    modules = []
+    for _, value in read:  # Any name may also be an attribute of a module that it uses.
+        is_new = isinstance(value, ModuleType) and value not in modules
+        if is_new and is_users(inner := vars(value)):
+            modules.append(value)
+            read += [(name, inner[name]) for name, _ in uses if name in inner]
     return own, read, vars(function)
 
 
-def _names(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
+def _names(code: CodeType) -> Iterator[tuple[str, bool]]:
+    """Yield the names in some code, and whether each is read as a global."""
+    for step in dis.get_instructions(code):
+        if step.opcode in dis.hasname:
+            yield step.argval, step.opname in ("LOAD_GLOBAL", "LOAD_NAME")
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
             yield from _names(constant)
