@@ -194,3 +194,15 @@ def test_a_bad_path_is_named(hostile, tmp_path):
         hostile.save(tmp_path / "tree.pdf")
     with pytest.raises(es.InputError, match="Cannot write"):
         hostile.save(tmp_path / "missing" / "tree.svg")
+
+
+def test_states_too_long_for_decimal(tmp_path):
+    start = 16**5000
+    problem = es.Problem(start, neighbors=lambda n: [n + 1], goal=start + 2)
+    result = es.astar(problem, trace=True)
+    for text in repr(result), str(result.trace):
+        assert "0x1000000000000000...0000000000000002" in text
+    result.trace.save(tmp_path / "events.jsonl")
+    assert hex(start + 2) in (tmp_path / "events.jsonl").read_text()
+    with pytest.raises(es.InputError, match="path of a file, not None"):
+        result.trace.save(None)

@@ -76,3 +76,8 @@ def test_what_cannot_be_saved(tmp_path):
         with pytest.raises(es.InputError, match="Cannot write"):
             es.Graph.from_edges(RING).save(path)
     assert not list(tmp_path.iterdir())
+
+
+def test_a_path_is_needed():
+    with pytest.raises(es.InputError, match="path of a file, not None"):
+        es.Graph.from_edges(RING).save(None)

@@ -6,7 +6,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from estrella.core.errors import InputError
+from estrella.core.errors import InputError, checked_path
 
 PICTURES = ".png", ".gif"
 """The suffixes of the files that a solution can be drawn in."""
@@ -40,12 +40,12 @@ def draw(
 
 def require_folder(path: str | PathLike[str]) -> None:
     """Refuse before a long search what could not be written after it."""
-    if not os.path.isdir(folder := os.path.dirname(path) or "."):
+    if not os.path.isdir(folder := os.path.dirname(checked_path(path)) or "."):
         raise InputError(f"Cannot write {path}: there is no folder {folder}.")
 
 
 def write(path: str | PathLike[str], content: bytes) -> None:
     try:
-        Path(path).write_bytes(content)
+        Path(checked_path(path)).write_bytes(content)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from None

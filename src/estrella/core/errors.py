@@ -26,7 +26,17 @@ class HeuristicWarning(UserWarning):
     """The search has proof that the heuristic overestimates."""
 
 
-_brief = reprlib.Repr()
+class _Brief(reprlib.Repr):
+    def repr_int(self, x: int, level: int) -> str:
+        if x.bit_length() > MOST_DECIMAL_BITS:
+            return f"{x:#x}"[:18] + "..." + f"{x:x}"[-16:]
+        return super().repr_int(x, level)
+
+
+MOST_DECIMAL_BITS = 14_000
+"""Python refuses to write an integer much longer than this in decimal."""
+
+_brief = _Brief()
 _brief.maxtuple = _brief.maxlist = 25
 _brief.maxstring = _brief.maxother = 80
 

@@ -10,6 +10,7 @@ from typing import Any
 from estrella.core.costs import Cost, State
 from estrella.core.display import Displayed, draw
 from estrella.core.errors import brief
+from estrella.core.text import written
 from estrella.core.trace import Trace
 
 
@@ -148,7 +149,7 @@ def abridged(value: Any) -> str:
     '[0, 1, 2, ... 96 more ..., 99]'
     """
     if isinstance(value, str) or not isinstance(value, Sequence) or len(value) <= 40:
-        return repr(value)
+        return written(value, repr)
     first = ", ".join(brief(value[i]) for i in range(3))
     return f"[{first}, ... {len(value) - 4:,} more ..., {brief(value[-1])}]"
 

@@ -1,9 +1,23 @@
 """Users' values as harmless text, and as JSON."""
 
 import math
-from collections.abc import Mapping, Set
+from collections.abc import Callable, Mapping, Set
 from numbers import Integral, Rational
 from typing import Any
+
+from estrella.core.errors import MOST_DECIMAL_BITS, brief
+
+
+def written(value: object, write: Callable[[object], str] = str) -> str:
+    """Write a value, even if it holds an integer that is too long for decimal.
+
+    >>> written((16**5000 + 1, "a"))
+    "(0x1000000000000000...0000000000000001, 'a')"
+    """
+    try:
+        return write(value)
+    except ValueError:
+        return brief(value)
 
 
 def inert(text: str) -> str:
@@ -26,6 +40,8 @@ def jsonable(value: Any) -> Any:
     """
     if hasattr(value, "tolist"):
         value = value.tolist()
+    if isinstance(value, int) and value.bit_length() > MOST_DECIMAL_BITS:
+        return hex(value)
     if value is None or isinstance(value, str | Integral):
         return value
     if isinstance(value, Rational):
@@ -33,9 +49,9 @@ def jsonable(value: Any) -> Any:
     if isinstance(value, float):
         return value if math.isfinite(value) else None
     if isinstance(value, Mapping):
-        return {str(key): jsonable(item) for key, item in value.items()}
+        return {written(key): jsonable(item) for key, item in value.items()}
     if isinstance(value, Set):
-        value = sorted(value, key=repr)
+        value = sorted(value, key=lambda item: written(item, repr))
     if isinstance(value, list | tuple):
         return [jsonable(item) for item in value]
-    return str(value)
+    return written(value)

@@ -10,9 +10,10 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 import numpy as np
 
 from estrella.core.display import draw, write
-from estrella.core.errors import InputError, brief
+from estrella.core.errors import InputError, brief, checked_path
 from estrella.core.result import Result
 from estrella.core.table import FilePath
+from estrella.core.text import jsonable
 from estrella.roads import EXPORTS
 
 _NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -23,7 +24,7 @@ def export(
 ) -> None:
     """Write the results that have a path of (lat, lon); in a picture, over `roads`."""
     routes = list(filter(None, [results] if isinstance(results, Result) else results))
-    match Path(path).suffix.lower():
+    match Path(checked_path(path)).suffix.lower():
         case ".geojson":
             write(path, _geojson(routes))
         case ".gpx":
@@ -45,7 +46,9 @@ def _geojson(routes: list[Result]) -> bytes:
         names = "cost", "optimal", "seconds", "metres", "streets"
         facts = {name: getattr(route, name) for name in names if hasattr(route, name)}
         geometry = {"type": "LineString", "coordinates": line}
-        features.append({"type": "Feature", "properties": facts, "geometry": geometry})
+        features.append(
+            {"type": "Feature", "properties": jsonable(facts), "geometry": geometry}
+        )
     collection = {"type": "FeatureCollection", "features": features}
     return json.dumps(collection, ensure_ascii=False).encode() + b"\n"
 

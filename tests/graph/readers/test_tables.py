@@ -121,3 +121,8 @@ def test_an_empty_cell_in_a_frame_is_refused(column, message, kind):
     frame[column] = pd.Series([1, None], dtype=kind)
     with pytest.raises(InputError, match=message):
         from_edges(frame)
+
+
+def test_costs_whose_total_no_float_holds():
+    with pytest.raises(InputError, match=r"from 1 to 2 takes the total .* 1e308"):
+        from_edges([(0, 1, 9e307), (1, 2, 1e308)])
