@@ -79,7 +79,7 @@ def test_only_a_3x3x3_defaults_to_fast(estrella, monkeypatch, line, optimal, not
     assert asked == [optimal]
 
 
-def test_ctrl_c_prints_the_best_answer(estrella, monkeypatch):
+def test_ctrl_c_prints_the_best_answer(estrella, monkeypatch, tmp_path):
     def plan(cube, budget, optimal, table_limit):
         for turns, bound in ([3, 3, 3], 0), ([3, 4], 0), ([3, 4], 1):
             cube.report(cube.result(turns, es.Stats("", lower_bound=bound), False))
@@ -91,6 +91,10 @@ def test_ctrl_c_prints_the_best_answer(estrella, monkeypatch):
     assert (run.status, run.err.count("Best so far")) == (130, 2)
     assert "Moves: R R2\n" in run.out
     assert "not proved optimal; no solution costs less than 1" in run.out
+    (tmp_path / "cubes.txt").write_text("R\nU\n")
+    run = estrella(f"cube --file '{tmp_path / 'cubes.txt'}' --optimal --workers 1")
+    assert (run.status, run.out.count("Line")) == (130, 1)
+    assert run.out.startswith("Line 1:\nMoves: R R2\n")
 
 
 def test_a_2x2x2_and_its_tables(estrella):

@@ -2,10 +2,10 @@
 
 import sys
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack, closing, redirect_stdout
+from contextlib import ExitStack, closing
 from typing import Any
 
-from estrella.cli.answers import Answer, Reply, reply
+from estrella.cli.answers import Answer, Reply, prints_aside, reply
 from estrella.cli.console import ExitStatus, complain
 from estrella.cli.options import Options
 from estrella.cli.questions import Line
@@ -25,6 +25,7 @@ def report_each(
     world: object = None,
     found: list[Result] | None = None,
     in_turn: bool = False,
+    so_far: Callable[[Any], Answer | None] = lambda question: None,
 ) -> ExitStatus:
     """Answer each line, going on past bad ones, and return the worst status.
 
@@ -32,6 +33,7 @@ def report_each(
         world: What the answers depend on besides the command line, such as a map.
         found: A list to put the solutions in.
         in_turn: Answer one line at a time, on this thread.
+        so_far: Gives the best answer to a question that Ctrl-C has cut short.
     """
     keep, out, statuses = found is not None, sys.stdout, set()
     if keep and options.checkpoint is not None:
@@ -40,11 +42,10 @@ def report_each(
     def search(line: Line, **share: Any) -> Reply:
         if isinstance(line[1], Exception):
             raise line[1]
-        return reply(answer(line[1], options.given(share)), options, line[0], keep)
+        return reply(answer(line[1], options.sharing(share)), options, line[0], keep)
 
     with ExitStack() as stack:
-        # What the user's code prints must not get in among the JSON.
-        stack.enter_context(redirect_stdout(sys.stderr if options.json else out))
+        stack.enter_context(prints_aside(options.json))
         known: dict[int, Reply | Exception] = {}
         if options.checkpoint is not None:
             name = fingerprint(options.identity(), lines, world)
@@ -61,6 +62,18 @@ def report_each(
             stays=lambda line: in_turn or runs_users_python(line[1]),
         )
         outcomes = stack.enter_context(closing(batch.outcomes()))
+        unprinted = dict(lines)
+
+        @stack.push
+        def salvage(kind: type[BaseException] | None, *_: object) -> None:
+            """After Ctrl-C, print what there is of the other lines' answers."""
+            batch.hide_progress()
+            for number in unprinted if kind is KeyboardInterrupt else ():
+                if isinstance(finished := known.get(number), Reply):
+                    finished.show(out)
+                elif best := so_far(unprinted[number]):
+                    reply(best, options, number).show(out)
+
         for number, _ in lines:
             while number not in known:
                 place, new = next(outcomes)
@@ -68,6 +81,7 @@ def report_each(
                 if options.checkpoint is not None and isinstance(new, Reply):
                     journal.add([left[place][0], new.status, new.text, new.notes])
             batch.hide_progress()
+            del unprinted[number]
             if isinstance(ready := known.pop(number), Exception):
                 complain(ready, f"{options.file}, line {number}: ")
                 statuses.add(ExitStatus.BAD_INPUT)

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import sys
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -11,11 +12,11 @@ import estrella as es
 from estrella.cli.answers import Answer, check_source, report
 from estrella.cli.batch import report_each
 from estrella.cli.console import tell
-from estrella.cli.options import Options, option
+from estrella.cli.options import Options, TableLimit, option
 from estrella.cli.output import Output, check_board_output, draw_solution
 from estrella.cli.questions import Form, mostly
 from estrella.core.result import Result, count
-from estrella.core.sizes import parse_size
+from estrella.core.sizes import parse_limit
 from estrella.core.text import inert
 
 if TYPE_CHECKING:
@@ -42,9 +43,7 @@ def cube(
     goal: Annotated[
         str | None, option("PATTERN", "Moves or facelets; by default, solved.")
     ] = None,
-    table_limit: Annotated[
-        str | None, option("SIZE", "Build no tables larger than this, such as 500MB.")
-    ] = None,
+    table_limit: TableLimit = None,
     output: Output = None,
 ) -> int:
     """Solve a Rubik's cube, such as "R U R' U'"."""
@@ -54,31 +53,38 @@ def cube(
     check_board_output(output, options)
     rules: dict[str, Any] = {"size": size, "metric": metric, "goal": goal}
     es.Cube(**rules)  # A bad option is reported once, not on each line of a file.
-    limit: dict[str, Any] = {}
-    if table_limit is not None:
-        limit["table_limit"] = parse_size(table_limit, "--table-limit")
+    limit = parse_limit(table_limit, "--table-limit")
     is_fast = size == 3 and options.optimal is None and not options.algorithm
 
     def answer(problem: "Cube", options: Options) -> Answer:
         if sys.stderr.isatty() and options.optimal and options.file is None:
             problem.listener = _announce
         try:
-            result = options.search(problem, fast=is_fast, **limit)
+            result = options.search(problem, fast=is_fast, table_limit=limit)
         except KeyboardInterrupt:
             if problem.best is not None and options.file is None:
                 report((problem.best, _moves(problem.best)), options)
             raise
         return result, _moves(result) + [NOTICE] * (is_fast and not options.json)
 
+    under_way: dict[str, Cube] = {}
+
+    def answer_line(text: str, options: Options) -> Answer:
+        under_way[text] = problem = es.Cube(text, **rules)
+        answered = answer(problem, options)
+        under_way.pop(text, None)
+        return answered
+
+    def so_far(text: str) -> Answer | None:
+        best = getattr(under_way.get(text), "best", None)
+        return None if best is None else (best, _moves(best))
+
     if is_fast and options.json:
         tell(NOTICE)
     if options.file is not None:
         form = Form(lambda text: es.Cube(text, **rules), _is_like_a_cube, _COLUMNS)
-        return report_each(
-            form.questions(options.file),
-            lambda line, own: answer(es.Cube(line, **rules), own),
-            options,
-        )
+        lines = form.questions(options.file)
+        return report_each(lines, answer_line, options, so_far=so_far)
     moves = " ".join(scramble) if scramble else None
     problem = es.Cube(moves, facelets=facelets, **rules)
     if not options.json:
@@ -102,7 +108,10 @@ def _net(state: str) -> str:
     from estrella.cube import net
 
     if sys.stdout.isatty() and not os.environ.get("NO_COLOR") and state.isprintable():
-        return net.draw(state, net.colours(state))
+        from rich.console import Console
+
+        if not Console().legacy_windows:  # Its console would print the colours' codes.
+            return net.draw(state, net.colours(state))
     return "\n".join(map(inert, net.draw(state).split("\n")))
 
 
@@ -113,4 +122,5 @@ def _moves(result: Result) -> list[str]:
 def _announce(best: Result) -> None:
     """Print a better answer over the progress line, which then comes back below."""
     length = count(len(best.actions), "move")
-    print(f"\r\x1b[KBest so far, {length}:", *best.actions, file=sys.stderr)
+    line = f"\rBest so far, {length}: {' '.join(best.actions)}"
+    print(line.ljust(shutil.get_terminal_size().columns), file=sys.stderr)
