@@ -75,4 +75,5 @@ def test_the_disk_cache_is_reused_but_never_stale_or_damaged(tmp_path):
     )
     assert finish(start()) == (19, True)
 
-    assert finish(start(cache=inlined / "not a folder")) == (19, True)
+    out, err = start(cache=inlined / "not a folder").communicate()
+    assert (int(out), err.count("set ESTRELLA_CACHE")) == (19, 1)

@@ -94,9 +94,11 @@ def _load_or_compile(function: Function, arguments: tuple[Any, ...]) -> Any:
         if result := _load(file):  # Another process compiled it meanwhile.
             return result
         result = _compile(function, arguments)
-        with contextlib.suppress(OSError):
-            data = serialize.dumps(result._reduce())
+        data = serialize.dumps(result._reduce())
+        try:
             file.write_bytes(hashlib.sha256(data).digest() + data)
+        except OSError:
+            _regret(cache_folder())
         return result
 
 
@@ -122,6 +124,15 @@ def _compile(function: Function, arguments: tuple[Any, ...]) -> Any:
 @functools.cache
 def _announce() -> None:
     _log.info("Compiling the search to machine code; later runs reuse it.")
+
+
+@functools.cache
+def _regret(folder: Path) -> None:
+    _log.warning(
+        "Machine code cannot be saved in %s, so every run will compile it again; "
+        "set ESTRELLA_CACHE to a folder that can be written.",
+        folder,
+    )
 
 
 def _load(file: Path) -> Any:
