@@ -3,11 +3,12 @@
 import dataclasses
 import json
 import sys
+from contextlib import AbstractContextManager, redirect_stdout
 from typing import Any, TextIO, TypeAlias
 
 from estrella.cli.console import ExitStatus
 from estrella.cli.options import Options
-from estrella.core.errors import InputError
+from estrella.core.errors import InputError, brief
 from estrella.core.result import Result, Stats
 from estrella.core.text import inert, jsonable
 
@@ -21,6 +22,18 @@ def check_source(given: bool, options: Options, what: str) -> None:
     """Insist that the question comes from the arguments or `--file`, not both."""
     if given == (options.file is not None):
         raise InputError(f"Give {what} or --file{', not both' if given else ''}.")
+
+
+def check_ends(start: str | None, goal: str | None, options: Options) -> None:
+    """Insist on both ends of a route, or else `--file`."""
+    check_source(start is not None, options, "a start and a goal,")
+    if start is not None and goal is None:
+        raise InputError(f"Give a goal after the start, {brief(start)}.")
+
+
+def prints_aside(as_json: bool) -> AbstractContextManager[object]:
+    """Keep what the user's code prints from getting in among the JSON."""
+    return redirect_stdout(sys.stderr if as_json else sys.stdout)
 
 
 @dataclasses.dataclass

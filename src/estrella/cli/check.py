@@ -1,12 +1,10 @@
 """`estrella check`: is a heuristic admissible and consistent?"""
 
 import json
-import sys
-from contextlib import redirect_stdout
 from typing import Annotated
 
 import estrella as es
-from estrella.cli.answers import write
+from estrella.cli.answers import prints_aside, write
 from estrella.cli.console import ExitStatus
 from estrella.cli.options import option
 from estrella.cli.subject import Subject
@@ -22,7 +20,7 @@ def check(
     ] = None,
 ) -> int:
     """Prove a heuristic admissible and consistent, or show where it is not."""
-    with redirect_stdout(sys.stderr if options.json else sys.stdout):
+    with prints_aside(options.json):
         problem, named = options.load()
         if heuristic is not None:
             problem = with_heuristic(problem, named(heuristic))

@@ -1,13 +1,11 @@
 """`estrella compare`: several algorithms or heuristics on one problem."""
 
 import json
-import sys
-from contextlib import redirect_stdout
 from dataclasses import asdict
 from typing import Annotated
 
 import estrella as es
-from estrella.cli.answers import write
+from estrella.cli.answers import prints_aside, write
 from estrella.cli.console import ExitStatus
 from estrella.cli.options import option
 from estrella.cli.subject import Subject
@@ -27,7 +25,7 @@ def compare(
     ] = None,
 ) -> int:
     """Compare algorithms or heuristics. Each has 5 seconds, or --time-limit."""
-    with redirect_stdout(sys.stderr if options.json else sys.stdout):
+    with prints_aside(options.json):
         problem, named = options.load()
         rivals = {name: named(name) for name in _names(heuristics)}
         table = es.compare(problem, _names(algorithms), rivals, **options.limits)

@@ -6,24 +6,19 @@ from contextlib import suppress
 from itertools import compress, pairwise
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument
 
 import estrella as es
 from estrella.cli import places
-from estrella.cli.answers import Answer, check_source, report
+from estrella.cli.answers import Answer, check_ends, report
 from estrella.cli.batch import report_each
-from estrella.cli.options import Options, option, parse_cost
+from estrella.cli.options import Options, given, option, parse_cost, switch
 from estrella.cli.output import Output, check_output, spare_map
 from estrella.cli.questions import Form, Line
-from estrella.cli.route import given
 from estrella.core.display import draw
-from estrella.core.errors import InputError, brief
+from estrella.core.errors import InputError
 from estrella.core.result import Result, show
 from estrella.core.table import suffix
-
-
-def _switch(flags: str, help: str) -> Any:
-    return Option(flags, help=help, show_default=False)
 
 
 def grid(
@@ -38,19 +33,19 @@ def grid(
     goal: Annotated[str | None, Argument(help="Likewise.")] = None,
     diagonal: Annotated[
         bool | None,
-        _switch("--diagonal/--no-diagonal", "8 moves (the default), or 4."),
+        switch("--diagonal/--no-diagonal", "8 moves (the default), or 4."),
     ] = None,
     cut_corners: Annotated[
-        bool | None, _switch("--cut-corners", "Let diagonal steps pass walls.")
+        bool | None, switch("--cut-corners", "Let diagonal steps pass walls.")
     ] = None,
     unit_size: Annotated[
         int | None, option("CELLS", "The side of a unit that is larger than a cell.")
     ] = None,
     any_angle: Annotated[
-        bool, _switch("--any-angle", "Pull the path into straight lines.")
+        bool, switch("--any-angle", "Pull the path into straight lines.")
     ] = False,
     nearest: Annotated[
-        bool, _switch("--nearest", "Go as near to the goal as is possible.")
+        bool, switch("--nearest", "Go as near to the goal as is possible.")
     ] = False,
     radius: Annotated[float | None, option("METRES", "ROS: the robot's.")] = None,
     margin: Annotated[
@@ -60,20 +55,18 @@ def grid(
         float | None, option("COST", "ROS: the extra for a metre without that room.")
     ] = None,
     allow_unknown: Annotated[
-        bool | None, _switch("--allow-unknown", "ROS: cross unknown cells.")
+        bool | None, switch("--allow-unknown", "ROS: cross unknown cells.")
     ] = None,
     snap: Annotated[
-        bool | None, _switch("--snap", "ROS: move the ends out of the inflated zone.")
+        bool | None, switch("--snap", "ROS: move the ends out of the inflated zone.")
     ] = None,
     prepare: Annotated[
-        bool, _switch("--prepare", "Index the map first, for a long --file.")
+        bool, switch("--prepare", "Index the map first, for a long --file.")
     ] = False,
     output: Output = None,
 ) -> int:
     """Find the cheapest route across a grid, or a ROS map in metres."""
-    check_source(start is not None, options, "a start and a goal,")
-    if start is not None and goal is None:
-        raise InputError(f"Give a goal after the start, {brief(start)}.")
+    check_ends(start, goal, options)
     check_output(output)
     for_grids = given(cut_corners=cut_corners, unit_size=unit_size)
     for_robots = given(
@@ -185,9 +178,7 @@ class _Router:
             result = self.world.route(start, goal, **self.posing, **self.routing)
         else:
             result = options.search(self.world.problem(start, goal, **self.posing))
-        if not result:
-            return result, []
-        if options.json:
+        if not result or options.json:
             return result, []
         lines = [" -> ".join(map(_written, _turns(result.path)))]
         arrival = self.world.cell(goal) if self.in_metres else goal

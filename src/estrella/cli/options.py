@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Self, TypeAlias
 
 from typer import Option
 
@@ -30,6 +30,16 @@ def option(metavar: str, help: str, **settings: Any) -> Any:
     return Option(metavar=metavar, help=help, show_default=False, **settings)
 
 
+def switch(flags: str, help: str) -> Any:
+    """Describe an option that takes none."""
+    return Option(flags, help=help, show_default=False)
+
+
+TableLimit: TypeAlias = Annotated[
+    str | None, option("SIZE", "Build no tables larger than this, such as 500MB.")
+]
+
+
 @dataclass(kw_only=True)
 class Options:
     """The shared options. They are checked at once, not on each line of a file."""
@@ -40,10 +50,8 @@ class Options:
     ] = None
     optimal: Annotated[
         bool | None,
-        Option(
-            "--optimal/--fast",
-            help="Prove the answer cheapest, or give a good one at once.",
-            show_default=False,
+        switch(
+            "--optimal/--fast", "Prove the answer cheapest, or give a good one at once."
         ),
     ] = None
     weight: Annotated[
@@ -58,12 +66,14 @@ class Options:
     max_cost: Annotated[
         str | None, option("COST", "Accept no solution dearer than this.")
     ] = None
-    max_expansions: Annotated[int | None, option("N", "Stop after N expansions.")] = (
-        None
-    )
-    time_limit: Annotated[float | None, option("SECONDS", "Stop after this long.")] = (
-        None
-    )
+    max_expansions: Annotated[
+        int | None,
+        option("N", "Stop after N expansions."),
+    ] = None
+    time_limit: Annotated[
+        float | None,
+        option("SECONDS", "Stop after this long."),
+    ] = None
     memory_limit: Annotated[
         str | None, option("SIZE", "Use at most this much memory, such as 2GB.")
     ] = None
@@ -111,7 +121,9 @@ class Options:
     def traced(self) -> bool:
         return self.steps or self.explain is not None
 
-    def search(self, problem: Problem, fast: bool = False, **for_solve: Any) -> Result:
+    def search(
+        self, problem: Problem, fast: bool = False, table_limit: int | None = None
+    ) -> Result:
         """Search as the options ask. `fast` is the default of `--optimal/--fast`."""
         keywords: dict[str, Any] = self.keywords | {"trace": self.traced}
         with self.cluster() if self.share is None else nullcontext() as client:
@@ -120,12 +132,14 @@ class Options:
             keywords |= alone if self.share is None else self.share
             if self.algorithm is None:
                 optimal = not fast if self.optimal is None else self.optimal
-                return solve(problem, optimal=optimal, **keywords, **for_solve)
+                return solve(
+                    problem, optimal=optimal, table_limit=table_limit, **keywords
+                )
             if self.algorithm != "idastar":
                 keywords = {k: v for k, v in keywords.items() if k not in TEAM_OPTIONS}
             return Search(problem, self.algorithm, **keywords).run()
 
-    def given(self, share: dict[str, Any]) -> Self:
+    def sharing(self, share: dict[str, Any]) -> Self:
         """Return the options for one search of a batch."""
         options = copy.copy(self)
         options.share = share
@@ -134,8 +148,7 @@ class Options:
     def identity(self) -> object:
         """Return what a batch's output depends on, and not where it runs."""
         choices = self.algorithm, self.optimal, self.steps, self.json
-        own = {k: v for k, v in self.command.items() if v is not None}
-        return own, self.keywords, choices
+        return given(**self.command), self.keywords, choices
 
     def refuse_team(self, what: str) -> None:
         """Refuse to spread or resume one search that cannot be."""
@@ -202,6 +215,11 @@ class Options:
             culprit = name if name == "greedy" else "a --weight above 1"
             raise InputError(f"--optimal cannot be promised with {culprit}.")
         return name
+
+
+def given(**settings: Any) -> dict[str, Any]:
+    """Return the options that were not left out."""
+    return {name: value for name, value in settings.items() if value is not None}
 
 
 def parse_cost(text: str) -> int | float | str:

@@ -10,11 +10,11 @@ import estrella as es
 from estrella.cli.answers import Answer, check_source, report
 from estrella.cli.batch import report_each
 from estrella.cli.console import tell
-from estrella.cli.options import Options, option, parse_cost
+from estrella.cli.options import Options, TableLimit, option, parse_cost
 from estrella.cli.output import Output, check_board_output, draw_solution
 from estrella.cli.questions import Form
 from estrella.core.errors import InputError, brief
-from estrella.core.sizes import parse_size
+from estrella.core.sizes import parse_limit
 from estrella.tiles.board import Shape, Tiles, draw, read_board, read_shape
 
 MOST_CELLS_FOR_OPTIMAL = 16
@@ -42,9 +42,7 @@ def puzzle(
         str | None,
         option("U=1,D=2", "The costs of the blank's moves, or 'tile' for its number."),
     ] = None,
-    table_limit: Annotated[
-        str | None, option("SIZE", "Build no tables larger than this, such as 500MB.")
-    ] = None,
+    table_limit: TableLimit = None,
     output: Output = None,
 ) -> int:
     """Solve a sliding puzzle, such as "8 6 7 / 2 5 4 / 3 _ 1"."""
@@ -54,9 +52,7 @@ def puzzle(
     given_shape = None if shape is None else read_shape(shape)
     # A bad option is reported once, on the least board, not on each line of a file.
     es.SlidingPuzzle("0", heuristic=heuristic, costs=move_costs)
-    limit: dict[str, Any] = {}
-    if table_limit is not None:
-        limit["table_limit"] = parse_size(table_limit, "--table-limit")
+    limit = parse_limit(table_limit, "--table-limit")
 
     def answer(text: str, options: Options) -> Answer:
         tiles, size = read_board(text, given_shape)
@@ -64,7 +60,7 @@ def puzzle(
             tiles, shape=size, goal=goal, heuristic=heuristic, costs=move_costs
         )
         large = len(tiles) > MOST_CELLS_FOR_OPTIMAL
-        result = options.search(problem, fast=large, **limit)
+        result = options.search(problem, fast=large, table_limit=limit)
         lines = [*_boards(tiles, problem.goal, size), "", *_moves(result.actions)]
         if large and options.optimal is None and not options.algorithm:
             notice = (

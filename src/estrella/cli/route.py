@@ -6,14 +6,14 @@ from dataclasses import replace
 from functools import partial
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument
 
 import estrella as es
 from estrella.cli import kept, places
-from estrella.cli.answers import Answer, check_source, report
+from estrella.cli.answers import Answer, check_ends, report
 from estrella.cli.batch import report_each
 from estrella.cli.console import tell
-from estrella.cli.options import Options, option
+from estrella.cli.options import Options, given, option, switch
 from estrella.cli.output import check_output
 from estrella.cli.questions import filled_lines
 from estrella.core.display import PICTURES, draw
@@ -51,18 +51,13 @@ def route(
     ] = None,
     geographic: Annotated[
         bool | None,
-        Option(
-            "--geographic/--planar",
-            help="Whether x and y are longitude and latitude.",
-            show_default=False,
-        ),
+        switch("--geographic/--planar", "Whether x and y are longitude and latitude."),
     ] = None,
     directed: Annotated[
         bool | None,
-        Option(
+        switch(
             "--directed/--undirected",
-            help="Whether edges are one-way, whatever the file says.",
-            show_default=False,
+            "Whether edges are one-way, whatever the file says.",
         ),
     ] = None,
     source_column: Annotated[
@@ -76,10 +71,9 @@ def route(
     ] = None,
     prepare: Annotated[
         bool | None,
-        Option(
+        switch(
             "--prepare/--no-prepare",
-            help="Index the map and keep it. By default, only for a long --file.",
-            show_default=False,
+            "Index the map and keep it. By default, only for a long --file.",
         ),
     ] = None,
     output: Annotated[
@@ -87,9 +81,7 @@ def route(
     ] = None,
 ) -> int:
     """Find the cheapest route through a graph, or along the roads of a map."""
-    check_source(start is not None, options, "a start and a goal,")
-    if start is not None and goal is None:
-        raise InputError(f"Give a goal after the start, {brief(start)}.")
+    check_ends(start, goal, options)
     check_output(output, EXPORTS)
     queries = [] if options.file is None else filled_lines(options.file)
     if prepare is None:
@@ -158,20 +150,14 @@ class _Graph:
     """Questions and answers on a graph."""
 
     def __init__(self, graph: Any, estimates: str | None, output: str | None) -> None:
-        from estrella.graph.edges import read_estimates  # The package imports NumPy.
-
         self.on_earth = output is not None and not output.lower().endswith(PICTURES)
         if self.on_earth and not graph.geographic:
             raise InputError(
                 "--output needs latitudes and longitudes; give --coordinates, or "
                 "--geographic if the graph's x and y are those."
             )
-        self.graph, self.heuristic = graph, None
-        self.form = places.node_form(graph.nodes)
-        if estimates is not None:
-            listed = read_estimates(estimates).items()
-            self.heuristic = {self.place(name): h for name, h in listed}
-            graph.check_estimates(self.heuristic)
+        self.graph, self.form = graph, places.node_form(graph.nodes)
+        self.heuristic = None if estimates is None else estimates_for(graph, estimates)
 
     def identity(self) -> object:
         return self.graph.identity(), self.heuristic
@@ -204,9 +190,14 @@ class _Graph:
         )
 
 
-def given(**settings: Any) -> dict[str, Any]:
-    """Return the options that were not left out."""
-    return {name: value for name, value in settings.items() if value is not None}
+def estimates_for(graph: Any, path: str) -> dict[Any, Any]:
+    """Read a file that has an estimate for each of a graph's nodes."""
+    from estrella.graph.edges import read_estimates  # The package imports NumPy.
+
+    listed = read_estimates(path).items()
+    table = {places.node(name, graph.nodes): h for name, h in listed}
+    graph.check_estimates(table)
+    return table
 
 
 def _refuse(settings: dict[str, Any], what: str) -> None:

@@ -3,14 +3,15 @@
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
 import estrella as es
 from estrella.cli import places
-from estrella.cli.options import Options, option
-from estrella.cli.route import given
+from estrella.cli.options import Options, given, option
+from estrella.cli.route import estimates_for
 from estrella.cli.solve import load_problem
 from estrella.core.errors import InputError
 from estrella.core.problem import Problem
@@ -58,16 +59,8 @@ class Subject:
             return problem, lambda name: names.get(name, name)
         if self.start is None or self.goal is None:
             raise InputError("Give a .py file, or a graph with a start and a goal.")
-        from estrella.graph.edges import read_estimates  # The package imports NumPy.
-
         graph = es.Graph.read(self.file, **settings)
-
-        def read(path: str) -> Any:
-            listed = read_estimates(path).items()
-            table = {places.node(name, graph.nodes): h for name, h in listed}
-            graph.check_estimates(table)
-            return table
-
+        read = partial(estimates_for, graph)
         start, goal = (places.node(end, graph.nodes) for end in (self.start, self.goal))
         heuristic = read(self.estimates) if self.estimates else None
         problem = graph.problem(start, goal, heuristic=heuristic)

@@ -13,7 +13,7 @@ from estrella.cli.options import option
 from estrella.core.cache import cache_folder
 from estrella.core.errors import InputError, LimitError
 from estrella.core.result import count
-from estrella.core.sizes import parse_size, show_size
+from estrella.core.sizes import parse_limit, show_size
 from estrella.tiles.board import read_shape
 from estrella.tiles.plan import MOST_CELLS, has_tables
 
@@ -61,7 +61,7 @@ def build(
     ] = None,
 ) -> None:
     """Build the strongest tables for a puzzle or cube now, not when first needed."""
-    limit = None if table_limit is None else parse_size(table_limit, "--table-limit")
+    limit = parse_limit(table_limit, "--table-limit")
     if cube_size := _CUBES.get(shape.lower()):
         _build_for_cube(cube_size, metric or "half", goal, limit, workers)
     elif metric is not None:

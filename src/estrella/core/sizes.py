@@ -27,6 +27,11 @@ def parse_size(size: float | str, what: str) -> int:
     return int(number)
 
 
+def parse_limit(size: float | str | None, what: str) -> int | None:
+    """Return a limit in bytes, or None if it was left out."""
+    return None if size is None else parse_size(size, what)
+
+
 def show_size(size: float) -> str:
     """Write a number of bytes for a person.
 

@@ -13,7 +13,7 @@ from estrella.core.display import Displayed
 from estrella.core.errors import InputError, brief, choice, refuse_unknown
 from estrella.core.problem import Heuristic
 from estrella.core.result import Result, Stats, Status
-from estrella.core.sizes import parse_size
+from estrella.core.sizes import parse_limit
 from estrella.core.views import Board
 from estrella.cube import net
 from estrella.cube.cubies import SOLVED, TURN_NAMES, Cubies
@@ -184,7 +184,7 @@ class Cube(Domain, Displayed):
         They are those of both the fast mode and the optimal search. A build runs on
         `workers` threads, or on every core.
         """
-        limit = None if table_limit is None else parse_size(table_limit, "table_limit")
+        limit = parse_limit(table_limit, "table_limit")
         watch = Watch(progress=progress, workers=checked_workers(workers))
         if self.size == 2:
             from estrella.cube import plain

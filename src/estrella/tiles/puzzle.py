@@ -12,7 +12,7 @@ from estrella.core.display import Displayed
 from estrella.core.errors import InputError, choice, refuse_unknown
 from estrella.core.problem import Heuristic
 from estrella.core.result import Result
-from estrella.core.sizes import parse_size
+from estrella.core.sizes import parse_limit
 from estrella.core.views import Board
 from estrella.engine.budget import UNLIMITED, Budget
 from estrella.engine.domain import Domain
@@ -158,7 +158,7 @@ class SlidingPuzzle(Domain, Displayed):
         >>> puzzle.heuristic(puzzle.start)
         21
         """
-        limit = None if table_limit is None else parse_size(table_limit, "table_limit")
+        limit = parse_limit(table_limit, "table_limit")
         watch = Watch(progress=progress, workers=checked_workers(workers))
         if rung := plan.strongest(self.rules, limit):
             plan.load(rung, self.rules, watch)
