@@ -93,6 +93,8 @@ def test_a_saved_list_gives_the_plain_answer(estrella, command, plain, saved):
         ("puzzle", "1 2 3 0;4 5 6 6", "q, line 1: The board repeats"),
         ("puzzle", "id,board\n1,1,2,0,3", "q, line 2: There are 5 cells"),
         ("puzzle", "start,goal\n1203,0123", "q, line 1: a column of goals"),
+        ("puzzle", "1,2,0,3\n#REF!,2,0,3", "q, line 2: "),
+        ("grid cells.csv", "id,r1,c1,r2\n1,0,1,1", "not those of two places"),
         ("puzzle", "id,board", "no lines to answer"),
         (CUBE, "R,U,Q\nR", "q, line 1: 'Q'"),
         (CUBE, "id,scramble\n1,", "q, line 2: '1,' does not fit"),

@@ -1,4 +1,5 @@
 import gzip
+import itertools
 import math
 
 import pytest
@@ -60,6 +61,24 @@ def test_every_spelling_gives_the_same_rows(read, text):
     assert type(rows[1][2]) is int
 
 
+@pytest.mark.parametrize("delimiter", ",;\t")
+@pytest.mark.parametrize("title", ["", "Roads", "Roads; by length, 2024", "A\nB\nC, D"])
+def test_habits_combine(read, delimiter, title):
+    habits = [
+        lambda text: text.replace("from", "FROM"),
+        lambda text: text.replace(".", ".,"[delimiter != ","]),
+        lambda text: text.replace(delimiter, f" {delimiter}  "),
+        lambda text: text.replace("\n", f"{delimiter}\n{delimiter * 3}\n\n"),
+        lambda text: f"{title}\n{text}".replace("ș", "s\u0326"),
+        lambda text: "\ufeff" + text.replace("\n", "\r\n"),
+    ]
+    for chosen in itertools.product([0, 1], repeat=len(habits)):
+        text = PLAIN.replace(",", delimiter)
+        for habit in itertools.compress(habits, chosen):
+            text = habit(text)
+        assert read(text) == ROWS, text
+
+
 @pytest.mark.parametrize(
     ("text", "rows"),
     [
@@ -67,6 +86,8 @@ def test_every_spelling_gives_the_same_rows(read, text):
         ("007,1.0,9007199254740993", [("007", "1.0", 2**53 + 1)]),
         ("a,b,\u22121.5", [("a", "b", -1.5)]),
         ("a;b,c;1,5", [("a", "b,c", 1.5)]),
+        ("from, to, km\na, b, 1", [("a", "b", 1)]),
+        (";Roads, by, length\n;a,x;b,y;1,5", [("a,x", "b,y", 1.5)]),
         ("a,b,1.234", [("a", "b", 1.234)]),
         ("a\tb\t1.234", [("a", "b", 1.234)]),
         ("a;b;1.234\nb;c;0.5", [("a", "b", 1.234), ("b", "c", 0.5)]),
@@ -98,6 +119,7 @@ def test_cells_that_could_be_mistaken(read, text, rows):
         ("x,y,#N/A\nb,c,2", "line 1: '#N/A' is not a number"),
         ("x,y,?\nb,c,2", r"line 1: '\?' is not a number"),
         pytest.param("x,y,ten\n" + "b,c,2\n" * 1000 + "x,b,1", "line 1: ", id="far"),
+        (PLAIN + "#N/A,b,#N/A", "line 4: '#N/A' is not a number"),
         ("a,b,1e999", "line 1: '1e999' is too large"),
         ("a,b,1,2", "4 columns and no header"),
         ("from,to\na,b", "no column for the cost"),

@@ -8,12 +8,18 @@ from typing import Any, TypeAlias
 from estrella.cli.console import tell
 from estrella.core.errors import InputError, brief
 from estrella.core.numerals import is_number
-from estrella.core.table import DELIMITERS, numbered_lines, read_text, split_line
+from estrella.core.table import (
+    DELIMITERS,
+    is_comment,
+    numbered_lines,
+    read_text,
+    split_line,
+)
 
 Line: TypeAlias = tuple[int, Any]
 """A line's number, and its question: its text, what was made of that, or an error."""
 
-_COMMENT = re.compile(r"^\s*#(?![,;\t]).*|\s#(\s.*)?$")  # "#,board" is a header.
+_REMARK = re.compile(r"\s#(\s.*)?$")
 _SAMPLE = 50  # The lines in which the header is looked for.
 _START = "from|start|source|src|origin|orig|pickup|s|o"
 _GOAL = "to|goal|target|destination|dest|dst|end|dropoff|g|t|d"
@@ -22,12 +28,17 @@ _GOAL = "to|goal|target|destination|dest|dst|end|dropoff|g|t|d"
 def filled_lines(path: str) -> list[Line]:
     """Return the lines of a file that are neither empty nor comments."""
     lines = numbered_lines(read_text(path))
-    bare = ((n, _COMMENT.sub("", line) if "#" in line else line) for n, line in lines)
+    bare = ((n, _uncommented(line) if "#" in line else line) for n, line in lines)
     # A spreadsheet's empty row is all delimiters.
     filled = [(n, line) for n, line in bare if line.strip(DELIMITERS + '"\xa0')]
     if not filled:
         raise InputError(f"{path} has no lines to answer.")
     return filled
+
+
+def _uncommented(line: str) -> str:
+    is_header = line.startswith(("#,", "#;", "#\t"))  # As in "#,board".
+    return "" if is_comment(line.lstrip()) and not is_header else _REMARK.sub("", line)
 
 
 def mostly(test: Callable[[str], bool], text: str) -> bool:
@@ -119,10 +130,10 @@ class Form:
             return delimiter, len(cells), places
         words = _words(line)
         named = [axis for word in words for axis in self.axes if _named([word], axis)]
-        if len(set(named)) > 1 and named[0] != self.axes[0]:
+        if len(set(named)) > 1 and named not in ([*self.axes], [*self.axes] * 2):
             raise InputError(
-                f"{where}: these coordinates are in another order than usual; "
-                "give each a column of its own."
+                f"{where}: these coordinates are in another order than usual, or are "
+                "not those of two places; give each a column of its own."
             )
         return None
 

@@ -16,6 +16,7 @@ from estrella.core.errors import InputError, brief
 from estrella.core.problem import Problem
 from estrella.core.result import Result
 from estrella.core.table import read_text
+from estrella.core.text import written
 from estrella.engine.crew import outcome
 from estrella.engine.fingerprint import is_users
 
@@ -92,6 +93,6 @@ def _steps(result: Result) -> list[str]:
     actions = ["", *("" if a is None else str(a) for a in result.actions)]
     width, digits = max(map(len, actions)), len(str(len(result.actions)))
     return [
-        f"{step:{digits}}  {action:{width}}{'  ' if width else ''}{state}"
+        f"{step:{digits}}  {action:{width}}{'  ' if width else ''}{written(state)}"
         for step, (action, state) in enumerate(zip(actions, result.path, strict=True))
     ]

@@ -29,11 +29,12 @@ DELIMITERS = "\t;|, "
 
 MOST_BYTES = 2 << 30
 MOST_UNPACKING = 100
-"""How much a gzipped graph or list may grow past `_SMALL`. Real ones reach about 20."""
+"""How much a gzipped graph or list may grow past `_SMALL`. Real ones reach about 10."""
 
 _SMALL = 16 << 20
 _LINE = re.compile(r"\S.*")
-_NO_NUMBER = re.compile(r"[\W_]*|n\W?a|nan|null|none|#[A-Z/0]+[!?A]", re.IGNORECASE)
+_ERROR = r"#(?:N/A|[A-Z/0]+[!?])"
+_NO_NUMBER = re.compile(rf"[-?.\u2013]+|n\W?a|nan|null|none|{_ERROR}", re.IGNORECASE)
 _SAMPLE = 50  # The rows in which the delimiter and the header are looked for.
 _BATCH = 128  # Rows handled at a time: too few to wake the garbage collector.
 
@@ -169,6 +170,15 @@ def tidy(cell: str) -> str:
     return unicodedata.normalize("NFC", " ".join(cell.split()))
 
 
+def is_comment(text: str) -> bool:
+    """Tell a comment from a spreadsheet's error.
+
+    >>> is_comment("#Checked in May"), is_comment("#N/A"), is_comment("#DIV/0!,1")
+    (True, False, False)
+    """
+    return text.startswith("#") and not re.match(_ERROR, text)
+
+
 def split_line(line: str, delimiter: str) -> list[str]:
     """Return one line's cells up to its last filled one; none if its quotes are bad."""
     try:
@@ -240,15 +250,14 @@ def _transposed(
 
 
 def _fit(text: str, delimiter: str, width: int) -> tuple[int, int]:
-    """Count the first rows that `delimiter` cuts into enough cells, and into any."""
-    sizes = [
-        sum(map(bool, split_line(line, delimiter)))
-        for line in islice(filter(str.strip, io.StringIO(text[:100_000])), _SAMPLE)
-    ]
-    cut = sum(size > 1 for size in sizes)
+    """Count the first lines that are data, and a header; or else, those cut at all."""
+    lines = islice(numbered_lines(text[:100_000]), _SAMPLE)
+    rows = [[*filter(None, split_line(line, delimiter))] for _, line in lines]
+    sizes = list(map(len, rows))
     if delimiter == " ":  # Titles and names have spaces, so only an exact fit counts.
-        return sizes.count(width) // 2 + (set(sizes) == {width}), 0
-    return sum(size >= width for size in sizes), cut
+        return sizes.count(width) // 2 + (set(sizes) == {width}), -1
+    data = sum(len(row) >= width and any(map(is_number, row)) for row in rows)
+    return (data + 1, 0) if data else (0, sum(size > 1 for size in sizes))
 
 
 def _split_header(
@@ -264,7 +273,7 @@ def _split_header(
     first = None  # A short row is a title only above a header; else it lacks a cell.
     for index, (_, cells) in enumerate(rows[:_SAMPLE]):
         filled = set(filter(None, cells))
-        if len(filled) < 2 and len(cells) < len(wanted):
+        if len(filled) < 2 and not (len(cells) > 1 and is_number(cells[-1])):
             continue
         first = index if first is None else first
         # A first row with a mistyped number must be refused, not lost as a header.
@@ -292,7 +301,7 @@ def _without_comments(rows: Iterable[Row]) -> list[Row]:
     return [
         (line, cells)
         for line, cells in rows
-        if not cells[0].startswith("#") or any(map(is_number, cells))
+        if not is_comment(cells[0]) or any(map(is_number, cells))
     ]
 
 
