@@ -97,7 +97,8 @@ class Threads(Crew):
         super().stop()
         with self._lock:
             halted.update(self._busy)
-        wait([task for task in self.tasks if task.running()], _HALT_SECONDS)
+        running = [task for task in self.tasks if task.running()]
+        self.pool.close(wait=not wait(running, _HALT_SECONDS).not_done)
 
 
 class Processes(Crew):

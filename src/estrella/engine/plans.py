@@ -14,7 +14,6 @@ from estrella.engine import methods
 from estrella.engine.attempt import Attempt
 from estrella.engine.budget import UNLIMITED, Budget
 from estrella.engine.domain import Domain
-from estrella.engine.parallel.race import race
 
 _BYTES_PER_PATIENCE = 20_000
 """Under a tight memory limit, the weight must rise before the memory is full."""
@@ -28,9 +27,10 @@ def general_plan(problem: Problem, budget: Budget, optimal: bool) -> Result:
     """Run A*, and if it runs out of memory, go on with an algorithm that cannot."""
     if not optimal:
         return _quick_plan(problem, budget)
+    if budget.team and budget.team.is_resuming:  # It has come to IDA* before.
+        return Attempt(problem, methods.idastar(problem, doubling=True)).proceed(budget)
     attempt = Attempt(problem, methods.astar(problem))
-    races = budget.team and budget.team.is_wanted and problem.admissible
-    result = race(attempt, budget) if races else attempt.proceed(budget)
+    result = attempt.proceed(budget)
     if result.status is not Status.STOPPED or budget.spent():
         return result
     if attempt.driver is None or not attempt.out_of_memory:

@@ -64,8 +64,12 @@ class Pool:
         return self
 
     def __exit__(self, *exception: object) -> None:
+        self.close(wait=exception[0] is None)
+
+    def close(self, wait: bool = True) -> None:
+        """End our own threads."""
         if self._own and self._executor:
-            self._executor.shutdown(wait=exception[0] is None, cancel_futures=True)
+            self._executor.shutdown(wait, cancel_futures=True)
             self._executor = None
 
     @property

@@ -59,6 +59,14 @@ def test_exact_costs_and_a_finished_search(file):
     assert (again.path, again.optimal, again.stats.expanded) == (result.path, True, 0)
 
 
+def test_solve_does_not_begin_with_astar_again(file):
+    options = {"memory_limit": "100kB", "checkpoint": file}
+    result, total = in_pieces(es.solve, tree(1 << 13), 3000, **options)
+    assert (result.cost, result.stats.algorithm) == (13, "idastar")
+    assert total < 2 << 14
+    assert es.solve(tree(1 << 13), **options).stats.expanded == 0
+
+
 def test_other_tables_keep_only_the_lower_bound(file):
     puzzle = korf(KORF_2, heuristic="patterns")
     first = es.solve(puzzle, table_limit="1MB", checkpoint=file, max_expansions=5_000)

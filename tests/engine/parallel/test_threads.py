@@ -177,6 +177,7 @@ def test_solve_is_not_lost_where_many_paths_meet():
     problem = es.Problem((0, 0), neighbors=right_or_down, goal=(150, 150))
     result = es.solve(problem, workers=2)
     assert (result.cost, result.optimal, result.stats.algorithm) == (300, True, "astar")
+    assert result.stats.expanded == es.astar(problem).stats.expanded
 
 
 def test_solve_gives_the_workers_a_tree(at_once, reports):

@@ -40,11 +40,9 @@ class Team:
         self._problem, self._path, self._name = problem, checkpoint, ""
 
     @property
-    def is_wanted(self) -> bool:
-        """Whether the user has asked for something that only IDA* can do."""
-        pool = self.pool
-        many = pool.asked and (pool.workers > 1 or not pool.shared)
-        return many or self.journal is not None
+    def is_resuming(self) -> bool:
+        """Whether the checkpoint holds the work of an earlier IDA*."""
+        return self.journal is not None and self.journal.lower_bound > 0
 
     def serving(self, budget: Budget) -> Self:
         """Open the checkpoint, and join a budget."""
@@ -70,7 +68,7 @@ class Team:
         finally:
             if self.journal:
                 self.journal.close()
-            self.pool.__exit__(None)  # Their tasks have been recalled, so wait.
+            self.pool.close()  # Their tasks have been recalled, so wait.
 
     def enlist(self, driver: "SharingDriver | None") -> None:
         """Work for this driver from now on, and wind up the last one."""
