@@ -4,7 +4,9 @@ import functools
 import os
 import signal
 import socket
+import sys
 import threading
+import traceback
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -93,14 +95,20 @@ def test_a_problem_that_cannot_travel_is_refused(processes):
 
 def test_the_users_exception_comes_back(processes):
     class OddError(Exception):
-        pass
+        def __init__(self, state, why):
+            super().__init__(f"{state} is {why}")
+            self.state = state
 
     def fail(n):
-        raise OddError(n)
+        raise OddError(n, "odd")
 
     for options in {}, {"workers": 2}, {"executor": processes}:
-        with pytest.raises(OddError):
+        with pytest.raises(OddError, match=r"^1 is odd$") as caught:
             es.solve_many([doubling(), doubling(heuristic=fail)], **options)
+        assert caught.value.state == 1
+        assert "in fail" in "".join(traceback.format_exception(caught.value))
+        with pytest.raises(SystemExit):  # As when Ctrl-C reaches a worker.
+            es.solve_many([doubling(), doubling(heuristic=sys.exit)], **options)
 
 
 def test_uncompiled_functions_leave_the_calling_thread_only_if_asked():

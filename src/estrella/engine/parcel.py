@@ -6,8 +6,10 @@ import io
 import pickle
 import sys
 import threading
+import traceback
 from collections.abc import Callable
 from concurrent.futures import Executor, Future
+from types import FunctionType
 from typing import Any
 
 import cloudpickle
@@ -47,7 +49,7 @@ class Parcel:
                 if (reply := sent.result()) is None and not answer.cancelled():
                     return post(self._data)
                 value, failure = pickle.loads(reply or b"")
-            except Exception as error:
+            except BaseException as error:  # Any would end the executor's own thread.
                 value, failure = None, error
             if not answer.set_running_or_notify_cancel():
                 return None
@@ -126,7 +128,18 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
             function = value.__wrapped__
             if is_users(getattr(function, "__globals__", {})):
                 return _cached, (function, value.cache_parameters())
+        kind, raised = type(value), isinstance(value, Exception) and value.__traceback__
+        if raised and kind.__reduce__ is Exception.__reduce__:
+            # Pickle would drop its traceback, and give `args` to any constructor.
+            lines = "".join(traceback.format_exception(value))
+            state = vars(value) | {"__cause__": Exception(f"On a worker:\n{lines}")}
+            return _error, (kind, value.args), state
         return super().reducer_override(value)
+
+
+def _error(kind: type[Exception], args: tuple[Any, ...]) -> Exception:
+    is_plain = not isinstance(kind.__init__, FunctionType)
+    return kind(*args) if is_plain else kind.__new__(kind, *args)
 
 
 def _cached(function: Any, parameters: dict[str, Any]) -> Any:
