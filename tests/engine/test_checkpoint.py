@@ -143,6 +143,14 @@ def test_a_foreign_file_is_refused_and_left_alone(tmp_path, edit, message):
     assert path.read_text() == text
 
 
+def test_files_with_like_names_are_left_alone(tmp_path):
+    others = [tmp_path / "run.lock", tmp_path / "run.part"]
+    for file in others:
+        file.write_text("mine")
+    Checkpoint(tmp_path / "run", "test", "p").close()
+    assert [file.read_text() for file in others] == ["mine", "mine"]
+
+
 def test_two_runs_cannot_share_a_file(tmp_path):
     with (
         Checkpoint(tmp_path / "run", "test", "p"),

@@ -41,7 +41,7 @@ class Checkpoint:
             raise InputError(f"Cannot write {self.name}: there is no such folder.")
         if self._path.exists() and not self._path.is_file():
             raise InputError(f"{self.name} is not a checkpoint; name a file.")
-        self._lock = FileLock(f"{self._path}.lock", timeout=0, thread_local=False)
+        self._lock = FileLock(self._beside("lock"), timeout=0, thread_local=False)
         try:
             with self._lock:
                 self.records = self._read()
@@ -68,12 +68,16 @@ class Checkpoint:
 
     def replace(self, records: Iterable[Any]) -> None:
         """Put these in place of all the records, in one step."""
-        draft = Path(f"{self._path}.part")
+        draft = self._beside("part")
         with draft.open("wb") as file:
             file.writelines(map(_line, [self._header, *records]))
             file.flush()
             os.fsync(file.fileno())
         draft.replace(self._path)
+
+    def _beside(self, role: str) -> Path:
+        """Name a file of our own, which none of the user's is likely to share."""
+        return self._path.with_name(f".{self._path.name}.estrella-{role}")
 
     def _read(self) -> list[Any]:
         if not self._path.exists() or not self._path.stat().st_size:
