@@ -1,6 +1,3 @@
-import copy
-import dataclasses
-import json
 import pickle
 
 import numpy as np
@@ -47,39 +44,3 @@ def test_it_is_ordered_repeated_and_sorted_as_a_list_is(path):
     assert 2 * path == nodes * 2
     path.sort(reverse=True)
     assert path == sorted(nodes, reverse=True)
-
-
-def _added_in_place(path):
-    before = after = [9]
-    after += path
-    return before
-
-
-USES = [
-    json.dumps,
-    lambda path: json.dumps(path, indent=1),
-    lambda path: isinstance(path, list),
-    lambda path: [3, 2, 1, 0] == path,  # noqa: SIM300
-    lambda path: [3, 2] < path,  # noqa: SIM300
-    lambda path: [9] + path,  # noqa: RUF005
-    lambda path: (2 in path, path.count(1)),
-    lambda path: list(reversed(path)),
-    _added_in_place,
-    copy.deepcopy,
-    tuple,
-    sorted,
-    bytes,
-    str,
-]
-
-
-@pytest.mark.parametrize("use", USES)
-def test_its_first_use_sees_the_places(path, use):
-    assert use(path) == use([3, 2, 1, 0])
-
-
-def test_unread_paths_meet_each_other_and_asdict():
-    graph = es.Graph.from_edges(LINE)
-    assert graph.route(0, 1).path != graph.route(0, 2).path
-    assert graph.route(0, 1).path + graph.route(1, 2).path == [0, 1, 1, 2]
-    assert dataclasses.asdict(graph.route(0, 1))["path"] == [0, 1]

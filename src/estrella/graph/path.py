@@ -1,6 +1,7 @@
 """The path of a route on a map."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator, MutableSequence
+from functools import total_ordering
 from typing import Any
 
 import numpy as np
@@ -8,25 +9,9 @@ import numpy as np
 from estrella.graph.arrays import Array
 
 
-class _Unread:
-    """Is all that an unread path holds.
-
-    A C extension that looks straight into the list then fails, rather than finding it
-    empty.
-    """
-
-    def __repr__(self) -> str:
-        return "<an unread path; give list(result.path) to this library>"
-
-    def __dir__(self) -> list[str]:
-        raise TypeError(repr(self))  # pandas would write its attributes as JSON.
-
-
-_UNREAD = (_Unread(),)
-
-
-class Path(list[Any]):
-    """A list of places, which are looked up only when they are first wanted.
+@total_ordering
+class Path(MutableSequence[Any]):
+    """Reads as a list of places, which are looked up only when they are wanted.
 
     `np.asarray(path)` gives them as an array, without copying.
 
@@ -35,68 +20,82 @@ class Path(list[Any]):
     ([(1, 1), (0, 0)], (0, 0), (2, 2))
     """
 
-    __slots__ = "_array", "_decode", "numbers"
+    __slots__ = "_array", "_decode", "_items", "numbers"
 
-    def __init__(
-        self, numbers: Array, decode: Callable[[Array], Array] | None = None
-    ) -> None:
-        """Without `decode` it takes the places, as `dataclasses.asdict` expects."""
+    def __init__(self, numbers: Array, decode: Callable[[Array], Array]) -> None:
         self.numbers, self._decode = numbers, decode
         self._array: Array = None
-        _extend(self, numbers if decode is None else _UNREAD)
+        self._items: list[Any] | None = None
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
-        decode = self._decode
         if self._array is None:
-            self._array = decode(self.numbers) if decode else np.array(self.copy())
+            items = self._items
+            self._array = (
+                self._decode(self.numbers) if items is None else np.array(items)
+            )
         return np.array(self._array, dtype, copy=copy)
 
-    def _fill(self) -> None:
-        if self._decode:
+    def _list(self) -> list[Any]:
+        if self._items is None:
             array = self.__array__()
-            values = array.T.tolist()
-            places = values if array.ndim == 1 else list(zip(*values, strict=True))
-            list.__setitem__(self, slice(None), places)
-            self._decode = None
+            items = array.tolist()
+            self._items = items if array.ndim == 1 else list(map(tuple, items))
+        return self._items
 
-    def tolist(self) -> list[Any]:
+    def _edited(self) -> list[Any]:
+        items, self._array = self._list(), None
+        return items
+
+    def copy(self) -> list[Any]:
         """Return the places as a plain list."""
-        return self.copy()
+        return self._list().copy()
+
+    tolist = copy
 
     def __len__(self) -> int:
-        return len(self.__array__()) if self._decode else list.__len__(self)
+        return len(self.__array__() if self._items is None else self._items)
 
-    def __radd__(self, other: object) -> Any:
-        self._fill()
-        return NotImplemented  # The other list's own + or += can now read this one.
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._list())
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._list()[index]
+
+    def __setitem__(self, index: Any, place: Any) -> None:
+        self._edited()[index] = place
+
+    def __delitem__(self, index: Any) -> None:
+        del self._edited()[index]
+
+    def insert(self, index: int, place: Any) -> None:
+        self._edited().insert(index, place)
+
+    def sort(self, *, key: Any = None, reverse: bool = False) -> None:
+        self._edited().sort(key=key, reverse=reverse)
+
+    def __lt__(self, other: object) -> bool:
+        if not isinstance(other, list | Path):
+            return NotImplemented
+        return self._list() < list(other)
+
+    def __mul__(self, times: int) -> list[Any]:
+        return self._list() * times
+
+    __rmul__ = __mul__
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, list | Path):
+            return NotImplemented
+        return self._list() == list(other)
+
+    def __add__(self, other: Iterable[Any]) -> list[Any]:
+        return [*self, *other]
+
+    def __radd__(self, other: Iterable[Any]) -> list[Any]:
+        return [*other, *self]
+
+    def __repr__(self) -> str:
+        return repr(self._list())
 
     def __reduce__(self) -> Any:
-        return list, (self.copy(),)  # Not the whole map, which `_decode` refers to.
-
-
-_extend = list.extend
-_READERS = (
-    "__add__ __contains__ __eq__ __ge__ __getitem__ __gt__ __iter__ __le__ __lt__ "
-    "__mul__ __ne__ __repr__ __reversed__ __rmul__ copy count index"
-)
-_EDITORS = (
-    "__delitem__ __iadd__ __imul__ __setitem__ "
-    "append clear extend insert pop remove reverse sort"
-)
-
-
-def _after_filling(method: Callable[..., Any], edits: bool) -> Callable[..., Any]:
-    def filled(self: Path, *args: Any, **keywords: Any) -> Any:
-        for each in self, *args:
-            if type(each) is Path:
-                each._fill()
-        if edits:
-            self._array = None
-        return method(self, *args, **keywords)
-
-    return filled
-
-
-for _names, _edits in (_READERS, False), (_EDITORS, True):
-    for _name in _names.split():
-        setattr(Path, _name, _after_filling(getattr(list, _name), _edits))
+        return list, (self._list(),)  # Not the whole map, which `_decode` refers to.

@@ -217,14 +217,14 @@ class NetworkProblem(Domain):
             if self._joined:
                 nodes = np.concatenate([self._starts, nodes, self._goals])
                 result.actions += [None, None]
-            result.path = Path(nodes, self.states)
+            result.path = Path(nodes, self.states)  # type: ignore[assignment]
         return self.finish(result)
 
     def finish(self, result: Result) -> Result:
         """Make the path a `Path`, whose `numbers` are those of its states."""
         if isinstance(result.path, list):
             numbers = np.array([self.number(state) for state in result.path], "i4")
-            result.path = Path(numbers, self.states)
+            result.path = Path(numbers, self.states)  # type: ignore[assignment]
         return result
 
 

@@ -133,7 +133,7 @@ class GridProblem(Domain):
 
     def finish(self, result: Result) -> Result:
         if result and isinstance(result.path, list):
-            result.path = Path(np.array(result.path, "i4"), np.asarray)
+            result.path = Path(np.array(result.path, "i4"), np.asarray)  # type: ignore[assignment]
         return result
 
 

@@ -78,14 +78,14 @@ class RobotProblem(Domain):
 
     def finish(self, result: Result) -> Result:
         if result and isinstance(result.path, list):
-            result.path = Path(np.array(result.path), np.asarray)
+            result.path = Path(np.array(result.path), np.asarray)  # type: ignore[assignment]
         return result
 
 
 def in_metres(result: Result, frame: Frame) -> Result:
     """Turn the cells of a result's path into their centres."""
     if result:
-        result.path = Path(np.asarray(result.path), frame.centres)
+        result.path = Path(np.asarray(result.path), frame.centres)  # type: ignore[assignment]
     return result
 
 
