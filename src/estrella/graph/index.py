@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -14,8 +15,10 @@ from estrella.algorithms.hierarchy import Upward
 from estrella.algorithms.outdated import Outdated, Remaining
 from estrella.algorithms.potentials import Landmarks, Potential
 from estrella.algorithms.transit import Core, Pairs, Query
+from estrella.core.clock import clock
 from estrella.core.primitives import ROUNDING
 from estrella.core.result import Stats
+from estrella.engine.budget import Budget
 from estrella.graph.arrays import END, Array, Ends, compiled, pinned, records
 from estrella.graph.contracting import contract
 from estrella.graph.workspace import Found, Workspace
@@ -56,6 +59,20 @@ class Index:
     def _scale(self, ignored: int) -> float:
         """Return the least share of its old cost that an arc has, bar some."""
         return float(self.shares[ignored]) if ignored < len(self.shares) else 1.0
+
+
+@contextmanager
+def reporting(
+    progress: bool | Callable[[Stats], object],
+) -> Iterator[Callable[[int], None]]:
+    """Lend the function that a `prepare` tells how many nodes are done."""
+    began = clock()
+    with Budget({"progress": progress}) as budget:
+
+        def report(done: int) -> None:
+            budget.report(lambda: Stats("prepare", done, seconds=clock() - began))
+
+        yield report
 
 
 def build(arcs: Arcs, reverse: Arcs, report: Callable[[int], None]) -> Index:

@@ -17,6 +17,7 @@ from estrella.engine.batch import route_each
 from estrella.engine.budget import Budget
 from estrella.engine.crew import in_threads
 from estrella.graph.arrays import Array, compiled
+from estrella.graph.index import reporting
 from estrella.graph.path import Path
 from estrella.graph.workspace import Found
 from estrella.grid import regions, subgoals
@@ -242,13 +243,7 @@ class Finder:
 
     def prepare(self, progress: bool | Callable[[Stats], object]) -> None:
         """Build the index, unless it is up to date."""
-        began = clock()
-        with Budget({"progress": progress}) as budget:
-
-            def report(done: int) -> None:
-                seconds = clock() - began
-                budget.report(lambda: Stats("prepare", done, seconds=seconds))
-
+        with reporting(progress) as report:
             if self.regions.version != self.terrain.version:
                 self.regions = Regions(self.terrain)
             if self.index is None or self.index.before:

@@ -9,7 +9,7 @@ import numpy as np
 from estrella.core.display import Displayed
 from estrella.core.errors import InputError, brief, refuse_unknown
 from estrella.core.problem import MISSING, Heuristic, Problem
-from estrella.core.result import Result, Stats, count
+from estrella.core.result import Result, Stats
 from estrella.core.table import FilePath
 from estrella.core.views import Map
 from estrella.engine.api import solve
@@ -17,7 +17,8 @@ from estrella.engine.batch import route_each
 from estrella.engine.budget import Budget, Limits, events_to_keep, whole_number
 from estrella.engine.pool import checked_workers
 from estrella.graph import archive
-from estrella.graph.arrays import Array
+from estrella.graph.arguments import flag, paired
+from estrella.graph.arrays import Array, under
 from estrella.grid import files
 from estrella.grid.any_angle import straightened
 from estrella.grid.descent import descend
@@ -117,8 +118,7 @@ class Grid(Displayed):
     def unpack(cls, rules: dict[str, Any], arrays: dict[str, Array]) -> Self:
         self = cls(costs=arrays["costs"], **rules)
         if "changed" in arrays:
-            own = {k[6:]: v for k, v in arrays.items() if k.startswith("index.")}
-            self._finder.index = index = Index(own)
+            self._finder.index = index = Index(under("index.", arrays))
             changed = arrays["changed"]
             columns = changed, arrays["before"], self._terrain.flat[changed]
             index.note(list(zip(*(c.tolist() for c in columns), strict=True)))
@@ -239,15 +239,11 @@ class Grid(Displayed):
         """
         terrain = self._terrain
         starts, goals = terrain.listed(starts, "start"), terrain.listed(goals, "goal")
-        if len(starts) != len(goals):
-            raise InputError(
-                f"route_many pairs {count(len(starts), 'start')} with "
-                f"{count(len(goals), 'goal')}; cost_matrix takes every pair."
-            )
+        pairs = paired(starts, goals)
         if options.get("avoid") is not None:  # It may be an iterator.
             avoided = terrain.numbers(options["avoid"], "avoided cell")
             options["avoid"] = np.array(list(map(terrain.cell, avoided)))
-        return route_each(self.route, list(zip(starts, goals, strict=True)), options)
+        return route_each(self.route, pairs, options)
 
     def cost_matrix(
         self,
@@ -357,9 +353,3 @@ class Grid(Displayed):
         terrain = self._terrain
         others = set(terrain.numbers(avoid, "avoided cell")) - terrain.under(start)
         return terrain.covering(list(others))
-
-
-def flag(value: Any, what: str) -> bool:
-    if not isinstance(value, int | np.bool_ | np.integer) or value not in (0, 1):
-        raise InputError(f"{what} must be True or False, not {brief(value)}.")
-    return bool(value)

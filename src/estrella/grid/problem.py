@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from estrella.algorithms.loop import Node
 from estrella.algorithms.space import Space
 from estrella.core.costs import Cost, State, Step
 from estrella.core.primitives import ROUNDING
@@ -16,7 +15,7 @@ from estrella.core.result import Result
 from estrella.core.views import Map
 from estrella.engine.budget import Budget
 from estrella.engine.domain import Domain
-from estrella.engine.encoding import Encoding, Purpose, Route
+from estrella.engine.encoding import Encoding, Purpose
 from estrella.engine.interpreted import Interpreted
 from estrella.engine.plans import general_plan
 from estrella.graph.path import Path
@@ -144,7 +143,3 @@ class _CellEncoding(Encoding):
 
     def decode(self, state: State) -> State:
         return self._cell(state[0])
-
-    def route(self, nodes: list[Node]) -> Route:
-        path = [self.decode(node[0]) for node in nodes]
-        return Route(path, [None] * (len(path) - 1), [node[1] for node in nodes])

@@ -1,7 +1,6 @@
 """Where a map's cells lie in the plane."""
 
 import math
-from collections.abc import Iterable
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -79,10 +78,3 @@ def _numbers(values: Any, size: int, rule: str) -> tuple[float, ...]:
     if len(numbers) != size or not all(abs(n) <= _FARTHEST for n in numbers):
         raise InputError(f"{rule}, not {brief(values)}.")
     return tuple(map(float, numbers))
-
-
-def listed(items: Any, what: str) -> list[Any]:
-    if isinstance(items, str) or not isinstance(items, Iterable):
-        raise InputError(f"{what} must be a list, not {brief(items)}.")
-    # A data frame would yield its columns' names.
-    return list(np.asarray(items) if hasattr(items, "columns") else items)

@@ -4,14 +4,13 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from estrella.algorithms.loop import Node
 from estrella.core.costs import State, Step
 from estrella.core.problem import Heuristic, no_goal
 from estrella.core.result import Result
 from estrella.core.views import Map
 from estrella.engine.budget import Budget
 from estrella.engine.domain import Domain
-from estrella.engine.encoding import Encoding, Purpose, Route
+from estrella.engine.encoding import Encoding, Purpose
 from estrella.engine.interpreted import Interpreted
 from estrella.engine.plans import general_plan
 from estrella.graph.path import Path
@@ -96,7 +95,3 @@ class _Centres(Encoding):
 
     def decode(self, state: State) -> State:
         return self._frame.centre(self._cells.decode(state))
-
-    def route(self, nodes: list[Node]) -> Route:
-        route = self._cells.route(nodes)
-        return route._replace(path=list(map(self._frame.centre, route.path)))

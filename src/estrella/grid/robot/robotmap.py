@@ -10,17 +10,18 @@ import numpy as np
 from estrella.core.display import Displayed
 from estrella.core.errors import InputError, brief, refuse_unknown
 from estrella.core.problem import MISSING, Heuristic, Problem
-from estrella.core.result import Result, Stats, Status, count
+from estrella.core.result import Result, Stats, Status
 from estrella.core.table import FilePath, suffix
 from estrella.core.views import Map
 from estrella.engine.api import solve
 from estrella.engine.batch import route_each
 from estrella.engine.budget import Limits
 from estrella.graph import archive
+from estrella.graph.arguments import flag, listed, paired
 from estrella.graph.arrays import Array
-from estrella.grid.grid import Grid, flag
+from estrella.grid.grid import Grid
 from estrella.grid.robot.floor import Floor, checked_occupancy
-from estrella.grid.robot.frame import Frame, Point, listed, measure
+from estrella.grid.robot.frame import Frame, Point, measure
 from estrella.grid.robot.inflation import Inflation
 from estrella.grid.robot.problem import RobotProblem, in_metres
 from estrella.grid.robot.ros import OCCUPIED, UNKNOWN, read_ros
@@ -226,15 +227,10 @@ class RobotMap(Displayed):
         self, starts: Iterable[Point], goals: Iterable[Point], **options: Any
     ) -> list[Result]:
         """Route from each start to the goal in the same position, as `route` does."""
-        starts, goals = listed(starts, "starts"), listed(goals, "goals")
-        if len(starts) != len(goals):
-            raise InputError(
-                f"route_many pairs {count(len(starts), 'start')} with "
-                f"{count(len(goals), 'goal')}; cost_matrix takes every pair."
-            )
+        pairs = paired(listed(starts, "starts"), listed(goals, "goals"))
         if options.get("avoid") is not None:  # It may be an iterator.
             options["avoid"] = listed(options["avoid"], "avoid")
-        return route_each(self.route, list(zip(starts, goals, strict=True)), options)
+        return route_each(self.route, pairs, options)
 
     def cost_matrix(
         self,
