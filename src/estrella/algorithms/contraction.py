@@ -147,11 +147,29 @@ class Contraction:
         for leaving in self.graph.places(2 * node + OUT):
             head, _, after = pool[leaving]
             cost = before + after
-            while witnesses.least() <= cost < witnesses.g(head) and self.work < give_up:
+            reach = cost - self.look_back(head, node, cost)
+            while witnesses.least() <= reach and self.work < give_up:
+                if witnesses.g(head) <= cost:
+                    break
                 self.widen(node, bound)
             if cost < witnesses.g(head):
                 self.needed[self.needed_count] = entering, leaving
                 self.needed_count += 1
+
+    def look_back(self, head: int, avoided: int, cost: float) -> float:
+        """Try the arcs into `head` for a witness; return the least that one costs."""
+        witnesses, degree, least = self.witnesses, self.graph.size(2 * head + IN), inf
+        if witnesses.g(head) <= cost or degree >= _HUB_DEGREE:
+            return 0.0
+        self.work += degree
+        for place in self.graph.places(2 * head + IN):
+            tail, _, step = self.graph.pool[place]
+            if tail != avoided:
+                least = min(least, step)
+                if witnesses.g(tail) + step <= cost:
+                    witnesses.relax(head, witnesses.g(tail) + step, tail)
+                    break
+        return least
 
     def widen(self, avoided: int, bound: float) -> None:
         """Take one step of the witness search."""
