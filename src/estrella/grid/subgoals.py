@@ -27,7 +27,7 @@ _BATCH = 256
 _MOST_LINKS = 375_000
 """Indexing so many takes seconds. A very large map is allowed more."""
 _FEW_ENDS = 24
-_WIDEST_LABEL = 256
+_WIDEST_LABEL = 512
 _CORE = 1024
 """The costs between so many of the highest subgoals are kept in a table."""
 
