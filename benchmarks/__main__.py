@@ -19,6 +19,7 @@ from benchmarks import (
     patterns,
     roads,
     scaling,
+    survey,
 )
 
 SUITES = {
@@ -34,6 +35,7 @@ SUITES = {
     "patterns": patterns,
     "roads": roads,
     "scaling": scaling,
+    "survey": survey,
 }
 
 
