@@ -208,6 +208,14 @@ def test_a_large_matrix_prepares_the_graph():
     assert graph.prepared
 
 
+def test_many_routes_prepare_the_graph_only_if_they_are_long():
+    graph = es.Graph.from_edges([(n, n + 1, 1) for n in range(11_000)])
+    for length in 3, 10_000:
+        routes = graph.route_many(range(900), range(length, length + 900))
+        assert {route.cost for route in routes} == {length}
+        assert graph.prepared == (length > 3)
+
+
 def test_a_small_graph_never_imports_numba():
     code = """if True:
         import sys, estrella as es
@@ -267,3 +275,9 @@ def test_a_huge_round_integer_among_floats_leaves_the_graph_quick():
     graph.prepare()
     assert graph.prepared
     assert graph.route(1, 2).cost == 0.5
+
+
+def test_an_update_cannot_take_a_total_past_the_floats():
+    graph = es.Graph.from_edges([(0, 1, 1.0), (1, 2, 1.0)])
+    with pytest.raises(es.InputError, match="over 1e308"):
+        graph.update([(0, 1, 1e308), (1, 2, 1e308)])

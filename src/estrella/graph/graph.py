@@ -222,6 +222,8 @@ class Graph(Displayed):
             pairs = list(zip(starts, goals, strict=True))
             threads = checked_workers(options.get("workers")) or 1
             take = self.nodes.array.take
+            search = self._network.search
+            self._network.prepare_for(lambda a, b: search([(a, 0)], [(b, 0)]), pairs)
             if results := self._network.search_pairs(pairs, take, threads):
                 for result in results:
                     result.subject = self
@@ -304,6 +306,8 @@ class Graph(Displayed):
         cost = checked_cost(given, "A new cost")
         if self._network.exact:
             return exactly(cost)
+        if cost < np.inf and cost * self._network.size == np.inf:
+            raise InputError(f"Costs as high as {cost} can total over 1e308; use inf.")
         if not (isinstance(cost, float) or fits_a_float(cost)):
             raise InputError(
                 f"This graph cannot hold the cost {cost} exactly; give it as a float."

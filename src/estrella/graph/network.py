@@ -258,6 +258,14 @@ class Network:
                 self._index = index.build(self.arcs, self.reverse, report)
                 self._idle, self._spare, self.compiled = [], None, True
 
+    def prepare_for(self, route: Callable[..., Result], pairs: list[Any]) -> None:
+        """Prepare, if a sample of the routes between `pairs` says that it pays."""
+        if len(pairs) > _SWEEPS_PER_INDEX and self.compiled and not self.prepared:
+            sample = pairs[:: len(pairs) // 8]
+            reached = np.mean([route(*pair).stats.peak_nodes for pair in sample])
+            if reached * len(pairs) > _SWEEPS_PER_INDEX * self.size:
+                self.prepare()
+
     def costs(self, arcs: Array) -> Array:
         return self.arcs.costs[self._places[0, arcs]]
 

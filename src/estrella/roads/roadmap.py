@@ -165,7 +165,10 @@ class RoadMap(Displayed):
                 return self._route(source, [target], options)
             return _off_the_map("goal" if source else "start")
 
-        return route_each(route, list(zip(sources, targets, strict=True)), options)
+        pairs = list(zip(sources, targets, strict=True))
+        if options.keys() <= {"workers"}:
+            self._network.prepare_for(route, pairs)
+        return route_each(route, pairs, options)
 
     def cost_matrix(
         self,
