@@ -65,6 +65,13 @@ def test_irrational_costs_take_at_most_five_last_iterations():
         assert result.stats.expanded <= 5 * last_iteration(puzzle, optimum)
 
 
+def test_it_takes_up_the_pace_from_a_bound_that_astar_proved():
+    problem = tree(1e-4, offset=1, depth=13)
+    result = es.solve(problem, memory_limit="200kB")
+    assert result.stats.algorithm == "idastar"
+    assert result.stats.expanded <= 5 * last_iteration(problem, result.cost)
+
+
 def test_unit_costs_take_no_more_than_the_textbook():
     for seed in range(20):
         puzzle = es.SlidingPuzzle.random((3, 3), seed)

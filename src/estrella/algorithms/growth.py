@@ -46,6 +46,13 @@ class Contour(NamedTuple):
     doublings: float = 0
     """How often the work has lately doubled, to the last complete iteration."""
 
+    @classmethod
+    def first(cls, start: Cost, floor: Cost) -> "Contour":
+        """Begin at the starts' f, or as if one step had led from there to `floor`."""
+        if start < floor < math.inf:
+            return cls(floor, last=1, rise=Fraction(floor - start))
+        return cls(max(start, floor))
+
     @property
     def threshold(self) -> Cost:
         if isinstance(self.proved, int):
@@ -73,7 +80,7 @@ class Contour(NamedTuple):
 
     def retreat(self) -> "Contour":
         """Return the contour to try once this one has overshot: the textbook's."""
-        return Contour(self.proved, last=self.last)
+        return self._replace(slack=Fraction(0), rise=self.rise / 4)
 
 
 def below(cost: Cost) -> Cost:
@@ -128,7 +135,7 @@ class Doubling(IDAStar):
         if outcome == FOUND:
             return self.keep_goal()
         if outcome == EXHAUSTED and not len(self.thresholds):
-            return self.aim(Contour(max(self.next_bound, self.floor)))
+            return self.aim(Contour.first(self.next_bound, self.floor))
         if outcome == EXHAUSTED:
             return self.aim(contour.next(work, self.next_bound))
         if outcome == PAUSED and self.expanded >= self.give_up_at:

@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 
 import estrella as es
+from tests.algorithms.test_growth import tree as uneven_tree
 from tests.engine.parallel.problems import KORF_2, korf, outcome, tree, words
 from tests.oracles import Family, random_case
 
@@ -47,6 +48,13 @@ def test_nothing_is_repeated(compile, file):
     problem = tree(0, compile=compile)
     result, total = in_pieces(es.idastar, problem, 150, checkpoint=file, max_cost=9)
     alone = es.idastar(problem, max_cost=9)
+    assert (outcome(result), total) == (outcome(alone), alone.stats.expanded)
+
+
+def test_thresholds_go_on_doubling(file):
+    problem, options = uneven_tree(1e-4), {"doubling": True, "max_cost": 3}
+    result, total = in_pieces(es.idastar, problem, 100, checkpoint=file, **options)
+    alone = es.idastar(problem, **options)
     assert (outcome(result), total) == (outcome(alone), alone.stats.expanded)
 
 

@@ -11,7 +11,7 @@ from fractions import Fraction
 from time import perf_counter
 from typing import TYPE_CHECKING, Any
 
-from estrella.algorithms.growth import Doubling
+from estrella.algorithms.growth import Contour, Doubling
 from estrella.algorithms.idastar import IDAStar
 from estrella.core.costs import Cost
 from estrella.core.errors import InputError
@@ -60,6 +60,8 @@ class Journal:
         clear(loop)
         for name, value in saved["fields"].items():
             setattr(loop, name, _number(value))
+        if isinstance(loop, Doubling) and "growth" in saved:
+            loop.contour = Contour._make(map(_number, saved["growth"]))
         while driver.run.room <= len(saved["thresholds"]):
             if not driver.run.grow(Budget({}).memory):
                 raise MemoryError
@@ -73,14 +75,15 @@ class Journal:
         between = not len(loop.thresholds) or getattr(loop, "is_steered", False)
         if not driver.run.torn and not between:
             fields = {name: _plain(getattr(loop, name)) for name in _FIELDS}
-            for name in _MARKS if isinstance(loop, Doubling) else ():
-                fields[name] = getattr(loop, name) - loop.expanded
-            contours[_key(driver)] = {
+            contours[_key(driver)] = saved = {
                 "proved": _plain(proved),
                 "thresholds": list(map(_plain, loop.thresholds)),
                 "fields": fields,
                 "unfinished": list(map(_record, driver.remaining())),
             }
+            if isinstance(loop, Doubling):
+                fields |= {name: getattr(loop, name) - loop.expanded for name in _MARKS}
+                saved["growth"] = list(map(_plain, loop.contour))
         self._contours = {
             key: each
             for key, each in contours.items()
