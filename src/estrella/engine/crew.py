@@ -17,6 +17,7 @@ _HALT_SECONDS = 0.1
 """A thread that is compiling takes longer to stop, and is not waited for."""
 _TASK_SECONDS = 0.1
 """Long enough to hide the cost of sending a task."""
+_BRIEF_SECONDS = 1
 
 
 def outcome(job: Callable[[Any], Any], item: object) -> Any:
@@ -104,11 +105,13 @@ class Threads(Crew):
 class Processes(Crew):
     """Jobs are sent in runs, as long as the latest pace suggests."""
 
-    _run = 1
+    _run, _brief = 1, False
 
     def _start(self) -> None:
-        # While jobs are plentiful, each worker has its next task at hand.
-        while len(self.tasks) < self.size + min(self.size, len(self.waiting) - 1):
+        # While jobs are plentiful and brief, each worker has its next task at hand.
+        # A long one would have to be waited for, even after Ctrl-C.
+        spare = self.size if self._brief else 0
+        while len(self.tasks) < self.size + min(spare, len(self.waiting) - 1):
             if not self.waiting:
                 return
             length = min(self._run, len(self.waiting) // (2 * self.size) + 1)
@@ -117,6 +120,7 @@ class Processes(Crew):
 
     def _finish(self, task: list[int], reply: tuple[list[Any], float]) -> None:
         outcomes, seconds = reply
+        self._brief = seconds < _BRIEF_SECONDS
         self.done.update(zip(task, outcomes, strict=False))
         self.waiting.extendleft(reversed(task[len(outcomes) :]))
         self._run = int(len(outcomes) * min(4, _TASK_SECONDS / (seconds + 1e-9))) + 1

@@ -128,7 +128,8 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
             function = value.__wrapped__
             if is_users(getattr(function, "__globals__", {})):
                 return _cached, (function, value.cache_parameters())
-        kind, raised = type(value), isinstance(value, Exception) and value.__traceback__
+        kind: Any = type(value)
+        raised = isinstance(value, Exception) and value.__traceback__
         if raised and kind.__reduce__ is Exception.__reduce__:
             # Pickle would drop its traceback, and give `args` to any constructor.
             lines = "".join(traceback.format_exception(value))

@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 
 HOME_SECONDS = 0.02
 """A contour is shared once it and the one before it have taken this long."""
+_ASKED_SHARE = 1 / 4
+"""Threads that were asked for begin sooner, since they cost little to start."""
 
 _POLL_SECONDS = 0.02
 
@@ -115,7 +117,9 @@ class SharingDriver(Driver):
         if self._contour != len(self.loop.thresholds):
             self._last_began, self._contour_began = self._contour_began, self.seconds
             self._contour = len(self.loop.thresholds)
-        lasts = self.seconds - self._last_began >= HOME_SECONDS
+        pool = self.team.pool
+        share = _ASKED_SHARE if pool.asked and pool.shared else 1
+        lasts = self.seconds - self._last_began >= HOME_SECONDS * share
         if not lasts or not len(self.loop.stack) or self.is_provisional:
             return False
         # Ctrl-C tears a plain loop, whereas a task leaves its subtrees to be saved.
