@@ -6,9 +6,10 @@ from typing import Annotated, TypeAlias
 
 from estrella.cli.console import tell
 from estrella.cli.options import Options, option
-from estrella.core.display import PICTURES, require_folder
+from estrella.core.display import PICTURES
 from estrella.core.errors import InputError
 from estrella.core.extras import extra
+from estrella.core.files import require_folder
 from estrella.core.result import Result
 from estrella.core.table import suffix
 

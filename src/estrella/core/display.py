@@ -1,12 +1,11 @@
 """The way from results, problems and maps to their pictures, loaded on demand."""
 
-import os
 from collections.abc import Iterable
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
-from estrella.core.errors import InputError, checked_path
+from estrella.core.errors import InputError
+from estrella.core.files import write
 
 PICTURES = ".png", ".gif"
 """The suffixes of the files that a solution can be drawn in."""
@@ -36,16 +35,3 @@ def draw(
         raise InputError(f"{path} must end in one of {', '.join(PICTURES)}.")
     animated = str(path).lower().endswith(".gif")
     write(path, pictures.solutions(list(results), subject, animated))
-
-
-def require_folder(path: str | PathLike[str]) -> None:
-    """Refuse before a long search what could not be written after it."""
-    if not os.path.isdir(folder := os.path.dirname(checked_path(path)) or "."):
-        raise InputError(f"Cannot write {path}: there is no folder {folder}.")
-
-
-def write(path: str | PathLike[str], content: bytes) -> None:
-    try:
-        Path(checked_path(path)).write_bytes(content)
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}.") from None

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from estrella.core.errors import InputError, brief
+from estrella.core.files import replacing
 
 VERSION = 1
 
@@ -68,12 +69,8 @@ class Checkpoint:
 
     def replace(self, records: Iterable[Any]) -> None:
         """Put these in place of all the records, in one step."""
-        draft = self._beside("part")
-        with draft.open("wb") as file:
+        with replacing(self._path, self._beside("part")) as file:
             file.writelines(map(_line, [self._header, *records]))
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(self._path)
 
     def _beside(self, role: str) -> Path:
         """Name a file of our own, which none of the user's is likely to share."""

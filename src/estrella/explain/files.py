@@ -4,8 +4,8 @@ import json
 from collections.abc import Callable, Iterable, Iterator
 from os import PathLike
 
-from estrella.core.display import require_folder, write
 from estrella.core.errors import InputError
+from estrella.core.files import require_folder, write
 from estrella.core.text import jsonable
 from estrella.core.trace import Trace
 from estrella.explain.diagrams import dot, svg

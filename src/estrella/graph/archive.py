@@ -19,6 +19,7 @@ from typing import Any
 import numpy as np
 
 from estrella.core.errors import InputError, checked_path
+from estrella.core.files import replacing, writing
 from estrella.core.table import FilePath
 from estrella.graph.arrays import Array
 
@@ -53,19 +54,11 @@ def write(path: FilePath, kind: str, metadata: Any, arrays: dict[str, Array]) ->
     checksum = len(header)
     for part in parts:
         checksum = zlib.crc32(part, checksum)
-    draft = Path(checked_path(path)).parent / f".{uuid.uuid4().hex}.part"
-    try:
-        with draft.open("xb") as file:
-            file.write(_PREFIX.pack(_MAGIC, VERSION, checksum, len(header)))
-            file.writelines(parts)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}.") from None
-    finally:
-        if draft.exists():
-            draft.unlink()
+    target = Path(checked_path(path))
+    draft = target.parent / f".{uuid.uuid4().hex}.part"
+    with writing(path), replacing(target, draft) as file:
+        file.write(_PREFIX.pack(_MAGIC, VERSION, checksum, len(header)))
+        file.writelines(parts)
 
 
 def read(path: FilePath, kind: str) -> tuple[Any, dict[str, Array]]:

@@ -9,8 +9,9 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 import numpy as np
 
-from estrella.core.display import draw, write
+from estrella.core.display import draw
 from estrella.core.errors import InputError, brief, checked_path
+from estrella.core.files import write
 from estrella.core.result import Result
 from estrella.core.table import FilePath
 from estrella.core.text import jsonable

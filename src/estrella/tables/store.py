@@ -19,6 +19,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from estrella.core.cache import cache_folder
+from estrella.core.files import replacing
 from estrella.tables.watch import Watch
 
 if TYPE_CHECKING:
@@ -113,24 +114,19 @@ def _load(name: str, watch: Watch, out: Bytes | None) -> Bytes | None:
 
 def _save(name: str, table: Bytes, watch: Watch) -> None:
     """Write a table so that it appears whole or not at all."""
-    draft = _path(name, "part")
     try:
         _remove_litter()
-        with draft.open("wb") as file:
+        with replacing(_path(name), _path(name, "part"), durable=False) as file:
             checksum = zlib.crc32(name.encode())
             for chunk in _chunks(table, watch):
                 file.write(chunk.data)
                 checksum = zlib.crc32(chunk.data, checksum)
             file.write(checksum.to_bytes(_CHECKSUM_SIZE))
-        draft.replace(_path(name))
     except OSError as error:
         _log.warning(
             "The table %s cannot be saved in %s (%s), so it is kept in memory only.",
             *(name, folder(), error.strerror),
         )
-    finally:
-        with suppress(OSError):
-            draft.unlink()
 
 
 def _lock(name: str) -> "BaseFileLock":
