@@ -7,6 +7,7 @@ from typing import Any
 
 from estrella.cli.options import parse_cost
 from estrella.cli.questions import Form
+from estrella.core.columns import LATITUDES, LONGITUDES
 from estrella.core.costs import State
 from estrella.core.errors import InputError, brief
 from estrella.core.numerals import is_number
@@ -69,7 +70,7 @@ def point_pair(line: str) -> tuple[tuple[float, float], tuple[float, float]]:
     return (a, b), (c, d)
 
 
-POINTS = Form(point_pair, axes=("lat|latitude", "lon|lng|long|longitude"))
+POINTS = Form(point_pair, axes=("|".join(LATITUDES), "|".join(LONGITUDES)))
 
 
 def journey(result: Any) -> list[str]:

@@ -7,6 +7,9 @@ from typing import Any, TypeAlias
 
 from estrella.core.errors import InputError, brief, did_you_mean
 
+LATITUDES = "lat", "latitude"
+LONGITUDES = "lon", "lng", "long", "longitude"
+
 Places: TypeAlias = list[int | None]
 """Where each wanted column is in a header; None for an optional one that is not."""
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from estrella.core.columns import Column, frame_columns
+from estrella.core.columns import LATITUDES, LONGITUDES, Column, frame_columns
 from estrella.core.errors import InputError, brief
 from estrella.core.result import count, show
 from estrella.graph.arrays import Array, compiled
@@ -24,10 +24,7 @@ DETOUR = 500
 """How many more metres a place may move, to a road that a route can use."""
 
 _ROWS_NAMED = 20
-_DEGREES = (
-    Column("latitude", ("lat", "latitude")),
-    Column("longitude", ("lon", "lng", "long", "longitude")),
-)
+_DEGREES = Column("latitude", LATITUDES), Column("longitude", LONGITUDES)
 
 
 class Snapper:

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from estrella.core.columns import Column, frame_columns
+from estrella.core.columns import LATITUDES, LONGITUDES, Column, frame_columns
 from estrella.core.errors import InputError, brief
 from estrella.core.table import FilePath, read_table, suffix
 from estrella.graph.edgelist import EdgeList
@@ -17,12 +17,10 @@ from estrella.graph.edges import NODE_NAMES, Node
 from estrella.graph.readers.arrays import first
 from estrella.graph.readers.dimacs import read_co
 
-_LONGITUDES = ("lon", "lng", "long", "longitude")
-_LATITUDES = ("lat", "latitude")
 _NODE = Column("node", NODE_NAMES, ranked=True)
-_X = Column("x", ("x", "xcoord", "easting", *_LONGITUDES), ranked=True, partner="y")
-_Y = Column("y", ("y", "ycoord", "northing", *_LATITUDES), ranked=True, partner="x")
-_AXES = (("x", "y"), *product(_LONGITUDES, _LATITUDES))
+_X = Column("x", ("x", "xcoord", "easting", *LONGITUDES), ranked=True, partner="y")
+_Y = Column("y", ("y", "ycoord", "northing", *LATITUDES), ranked=True, partner="x")
+_AXES = (("x", "y"), *product(LONGITUDES, LATITUDES))
 POINT_NAMES = {name for axes in _AXES for name in axes}
 """The attributes of a node that may hold its coordinates."""
 
@@ -108,7 +106,7 @@ def _points(given: Any, nodes: Sequence[Node]) -> Points:
 
 def _tabled(names: Sequence[Hashable], columns: list[Any], origin: str) -> Points:
     rows = _floats(list(zip(*columns[1:], strict=True)), origin)
-    degrees = bool(Column("longitude", _LONGITUDES).matches(names[1:2]))
+    degrees = bool(Column("longitude", LONGITUDES).matches(names[1:2]))
     return Points(columns[0], rows, origin, bool(_X.matches(names[1:2])), degrees)
 
 
