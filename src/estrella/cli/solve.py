@@ -8,7 +8,7 @@ from typing import Annotated
 
 from typer import Argument
 
-from estrella.cli.answers import Answer, check_source, report
+from estrella.cli.answers import Answer, check_source, prints_aside, report
 from estrella.cli.batch import report_each
 from estrella.cli.options import Options
 from estrella.cli.questions import Form
@@ -32,8 +32,7 @@ def solve(
     """Solve your own problem, written in Python."""
     check_source(script is not None, options, "a Python file")
     if options.file is None:
-        # What the user's code prints must not get in among the JSON.
-        with redirect_stdout(sys.stderr if options.json else sys.stdout):
+        with prints_aside(options.json):
             answered = _answer(load_problem(script or ""), options)
         return report(answered, options)
     lines = _SCRIPTS.questions(options.file)

@@ -18,6 +18,7 @@ from estrella.engine.api import solve
 from estrella.engine.batch import route_each
 from estrella.engine.pool import checked_workers
 from estrella.graph import archive, readers
+from estrella.graph.arguments import listed, paired
 from estrella.graph.arrays import Array, fits_a_float
 from estrella.graph.edgelist import EdgeList, simple_arcs
 from estrella.graph.edges import Edge, Node
@@ -213,13 +214,8 @@ class Graph(Displayed):
         [3, 2]
         """
         starts, goals = self._numbers(starts, "starts"), self._numbers(goals, "goals")
-        if len(starts) != len(goals):
-            raise InputError(
-                f"route_many pairs {count(len(starts), 'start')} with "
-                f"{count(len(goals), 'goal')}; cost_matrix takes every pair."
-            )
+        pairs = paired(starts, goals)
         if options.keys() <= {"workers"}:
-            pairs = list(zip(starts, goals, strict=True))
             threads = checked_workers(options.get("workers")) or 1
             take = self.nodes.array.take
             search = self._network.search
@@ -287,7 +283,7 @@ class Graph(Displayed):
         (['c', 'a'], [('b', 'c', 2)])
         """
         network, costs, undo = self._network, {}, {}
-        for change in _listed(changes, "changes"):
+        for change in listed(changes, "changes"):
             if not isinstance(change, tuple | list | np.ndarray) or len(change) != 3:
                 raise InputError(
                     f"A change is (source, target, cost), not {brief(change)}."
@@ -357,7 +353,7 @@ class Graph(Displayed):
             )
 
     def _numbers(self, nodes: Iterable[Node], what: str) -> list[int]:
-        return list(map(self.nodes.number, _listed(nodes, what)))
+        return list(map(self.nodes.number, listed(nodes, what)))
 
 
 class _GraphProblem(NetworkProblem):
@@ -381,9 +377,3 @@ class _GraphProblem(NetworkProblem):
 
     def view(self, states: Sequence[Node]) -> View:
         return self._graph.view(states)
-
-
-def _listed(items: Iterable[Any], what: str) -> Iterable[Any]:
-    if isinstance(items, str) or not isinstance(items, Iterable):
-        raise InputError(f"{what} must be a list, not {brief(items)}.")
-    return items

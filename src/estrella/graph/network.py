@@ -247,13 +247,8 @@ class Network:
 
     def prepare(self, progress: bool | Callable[[Stats], object] = False) -> None:
         """Build the index, unless it is up to date or the costs cannot be compiled."""
-        began, stale = clock(), not self._index or self._index.outdated
-        with Budget({"progress": progress}) as budget:
-
-            def report(done: int) -> None:
-                seconds = clock() - began
-                budget.report(lambda: Stats("prepare", done, seconds=seconds))
-
+        stale = not self._index or self._index.outdated
+        with index.reporting(progress) as report:
             if stale and not self.exact:
                 self._index = index.build(self.arcs, self.reverse, report)
                 self._idle, self._spare, self.compiled = [], None, True
