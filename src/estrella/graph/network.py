@@ -115,8 +115,8 @@ class Network:
         if self.compiled and not limits:
             return self.search(sources, targets)
         result = api.solve(NetworkProblem(self, sources, targets), **limits)
-        path = np.array(result.path[1:-1], "i4")
-        result.path, result.actions = Path(path, np.asarray), result.actions[2:]
+        path: Any = Path(np.array(result.path[1:-1], "i4"), np.asarray)
+        result.path, result.actions = path, result.actions[2:]
         return result
 
     def search(
@@ -171,7 +171,7 @@ class Network:
         if cost is None or cost == math.inf or (budget and cost > budget.max_cost):
             return _failure(cost, stats, budget or Budget({}))
         stats.lower_bound = cost = int(cost) if self.whole and cost % 1 == 0 else cost
-        path = Path(nodes, decode)
+        path: Any = Path(nodes, decode)
         actions = [None] * (len(nodes) - 1)
         return Result(_SOLVED, stats, "", path, actions, cost, True, cost)
 

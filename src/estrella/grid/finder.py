@@ -183,8 +183,8 @@ class Finder:
         stats.seconds = clock() - began
         if cost is not None and cost < inf and not (budget and cost > budget.max_cost):
             stats.lower_bound = cost
-            path = Path(cells, np.asarray)
-            actions = Path(cells, _unnamed)
+            path: Any = Path(cells, np.asarray)
+            actions: Any = Path(cells, _unnamed)
             return Result(Status.SOLVED, stats, "", path, actions, cost, True, cost)
         if budget and cost is None:
             bound = stats.lower_bound
