@@ -11,7 +11,7 @@ from estrella.core.costs import Cost, State
 from estrella.core.errors import InputError, LimitError, refuse_unknown
 from estrella.core.problem import Problem
 from estrella.core.result import Result
-from estrella.core.sizes import parse_size
+from estrella.core.sizes import parse_limit
 from estrella.core.trace import Trace
 from estrella.engine import methods
 from estrella.engine.attempt import require_problem
@@ -63,7 +63,7 @@ def solve(
     if checkpoint is not None and not optimal:
         raise InputError("A quick search has no checkpoint; ask for an optimal one.")
     team = Team(problem, workers, executor, checkpoint)
-    tables = None if table_limit is None else parse_size(table_limit, "table_limit")
+    tables = parse_limit(table_limit, "table_limit")
     with Budget(limits, trace) as budget, team.serving(budget):
         if isinstance(problem, Domain):
             plan = traced_plan if budget.events else type(problem).plan
