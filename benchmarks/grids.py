@@ -10,7 +10,7 @@ import numpy as np
 
 import estrella as es
 from benchmarks.tools import needs_data
-from estrella.grid.files import read_scenarios
+from estrella.grid.scenarios import read_scenarios
 
 SAMPLE = 200
 """About so many scenarios of each map are timed, spread over all lengths."""

@@ -26,8 +26,9 @@ from estrella.engine.checkpoint import Checkpoint
 from estrella.graph import archive
 from estrella.graph.edges import read_estimates
 from estrella.graph.readers import read_points
-from estrella.grid.files import read_arrays, read_scenarios
+from estrella.grid.files import read_arrays
 from estrella.grid.robot.ros import read_ros
+from estrella.grid.scenarios import read_scenarios
 from estrella.roads.extract import read_extract
 from estrella.roads.profiles import PROFILES
 from estrella.tiles.board import read_board

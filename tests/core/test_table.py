@@ -6,7 +6,8 @@ import pytest
 
 from estrella import InputError
 from estrella.core.columns import Column
-from estrella.core.table import read_table, read_text
+from estrella.core.files import read_text
+from estrella.core.table import read_table
 
 COLUMNS = [Column("source", ["from"]), Column("target", ["to"]), Column("cost", ["km"])]
 PLAIN = "from,to,km\nArad,Baia Mare,1400.5\nIași,Arad,12\n"

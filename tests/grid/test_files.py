@@ -7,7 +7,8 @@ import pytest
 from PIL import Image
 
 import estrella as es
-from estrella.grid.files import read_arrays, read_scenarios
+from estrella.grid.files import read_arrays
+from estrella.grid.scenarios import read_scenarios
 
 MAP = "type octile\nheight 2\nwidth 4\nmap\n.@GT\nSOW.\n"
 WALLS = [[0, 1, 0, 1], [0, 1, 1, 0]]

@@ -17,8 +17,8 @@ from estrella.cli.output import Output, check_output, spare_map
 from estrella.cli.questions import Form, Line
 from estrella.core.display import draw
 from estrella.core.errors import InputError
+from estrella.core.files import suffix
 from estrella.core.result import Result, show
-from estrella.core.table import suffix
 
 
 def grid(
@@ -148,7 +148,7 @@ class _Router:
         return tuple(int(n) if n.is_integer() else n for n in numbers)
 
     def queries(self, path: str) -> list[Line]:
-        from estrella.grid.files import SCENARIOS, read_scenarios
+        from estrella.grid.scenarios import SCENARIOS, read_scenarios
 
         if suffix(path) not in SCENARIOS:
             in_cells = self.size == 2 and not self.in_metres

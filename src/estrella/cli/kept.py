@@ -13,7 +13,7 @@ import estrella
 from estrella.cli.console import tell
 from estrella.core.cache import cache_folder
 from estrella.core.errors import InputError
-from estrella.core.table import FilePath
+from estrella.core.files import FilePath
 
 LEAST_BYTES = 100_000
 """Smaller files are read as quickly as their copies would be."""

@@ -9,9 +9,8 @@ from estrella.cli.options import Options, option
 from estrella.core.display import PICTURES
 from estrella.core.errors import InputError
 from estrella.core.extras import extra
-from estrella.core.files import require_folder
+from estrella.core.files import require_folder, suffix
 from estrella.core.result import Result
-from estrella.core.table import suffix
 
 Output: TypeAlias = Annotated[
     str | None, option("FILE", "Draw the solution in a .png, or animate it in a .gif.")

@@ -7,14 +7,9 @@ from typing import Any, TypeAlias
 
 from estrella.cli.console import tell
 from estrella.core.errors import InputError, brief
+from estrella.core.files import numbered_lines, read_text
 from estrella.core.numerals import is_number
-from estrella.core.table import (
-    DELIMITERS,
-    is_comment,
-    numbered_lines,
-    read_text,
-    split_line,
-)
+from estrella.core.table import DELIMITERS, is_comment, split_line
 
 Line: TypeAlias = tuple[int, Any]
 """A line's number, and its question: its text, what was made of that, or an error."""

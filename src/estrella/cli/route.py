@@ -18,8 +18,8 @@ from estrella.cli.output import check_output
 from estrella.cli.questions import filled_lines
 from estrella.core.display import PICTURES, draw
 from estrella.core.errors import InputError, brief
+from estrella.core.files import FilePath
 from estrella.core.result import Result
-from estrella.core.table import FilePath
 from estrella.roads import EXPORTS, is_osm
 
 LEAST_QUERIES_TO_PREPARE = 2000

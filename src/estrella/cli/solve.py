@@ -13,9 +13,9 @@ from estrella.cli.batch import report_each
 from estrella.cli.options import Options
 from estrella.cli.questions import Form
 from estrella.core.errors import InputError, brief
+from estrella.core.files import read_text
 from estrella.core.problem import Problem
 from estrella.core.result import Result
-from estrella.core.table import read_text
 from estrella.core.text import written
 from estrella.engine.crew import outcome
 from estrella.engine.fingerprint import is_users

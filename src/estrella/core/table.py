@@ -1,38 +1,29 @@
 """The one reader of tables, as programs, spreadsheets and people save them."""
 
 import csv
-import gzip
 import io
 import os
 import re
 import unicodedata
-import zlib
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain, islice, zip_longest
-from typing import IO, Any, TypeAlias
+from typing import TypeAlias
 
 from estrella.core.columns import Column, Places, choose_columns
 from estrella.core.costs import Cost
-from estrella.core.errors import InputError, brief, checked_path
+from estrella.core.errors import InputError, brief
+from estrella.core.files import FilePath, numbered_lines, read_text
 from estrella.core.numerals import is_number, read_numbers
 from estrella.core.result import count
 
-FilePath: TypeAlias = str | os.PathLike[str]
 Row: TypeAlias = tuple[int, list[str]]
 """A line's number and its cells."""
 
 DELIMITERS = "\t;|, "
 """In order of trust: commas and spaces also turn up within numbers and names."""
 
-MOST_BYTES = 2 << 30
-MOST_UNPACKING = 100
-"""How much a gzipped graph or list may grow past `_SMALL`. Real ones reach about 10."""
-
-_SMALL = 16 << 20
-_LINE = re.compile(r"\S.*")
 _ERROR = r"#(?:N/A|[A-Z/0]+[!?])"
 _NO_NUMBER = re.compile(rf"[-?.\u2013]+|n\W?a|nan|null|none|{_ERROR}", re.IGNORECASE)
 _SAMPLE = 50  # The rows in which the delimiter and the header are looked for.
@@ -60,76 +51,6 @@ class Table:
     def numbers(self, column: int) -> list[Cost]:
         """Return a column as ints and floats. All its cells share one decimal mark."""
         return read_numbers(self.columns[column], self.delimiter, self.path, self.lines)
-
-
-@contextmanager
-def opened(path: FilePath) -> Iterator[IO[bytes]]:
-    """Open a file, unpacking it if it ends in `.gz`, and word any failure."""
-    opener: Any = gzip.open if _name(path).endswith(".gz") else open
-    try:
-        with opener(path, "rb") as file:
-            yield file
-        return
-    except (OSError, EOFError, zlib.error) as error:
-        cause = (getattr(error, "strerror", None) or str(error)).lower()
-    raise InputError(f"Cannot read {os.fspath(path)}: {cause}.")
-
-
-def pieces(path: FilePath, limit: int | None = None) -> Iterator[bytes]:
-    """Yield a file's bytes, unpacked, and refuse more than `limit` of them."""
-    with opened(path) as file:
-        size, most = os.path.getsize(path), limit or MOST_BYTES
-        amount = f"{most >> 20:,} MiB" if most >> 20 else f"{most >> 10} KiB"
-        cause = f"is over {amount}, the most for its format"
-        grown = max(_SMALL, MOST_UNPACKING * size)
-        if isinstance(file, gzip.GzipFile) and limit is None and grown < most:
-            most = grown
-            cause = f"unpacks to over {MOST_UNPACKING} times its size; unpack it first"
-        done = 0
-        while max(size, done) <= most:
-            if not (piece := file.read(1 << 20)):
-                return
-            done += len(piece)
-            yield piece
-    raise InputError(f"{os.fspath(path)} {cause}.")
-
-
-def read_text(path: FilePath, limit: int | None = None) -> str:
-    """Return the text of a UTF-8 file, which is unpacked if it ends in `.gz`."""
-    data = io.BytesIO()
-    data.writelines(pieces(path, limit))
-    data.seek(0)
-    try:
-        return io.TextIOWrapper(data, "utf-8-sig").read()
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise InputError(
-            f"{os.fspath(path)}, line {line}: this is not UTF-8 text; "
-            "save the file again as UTF-8."
-        ) from None
-
-
-def numbered_lines(text: str, start: int = 0) -> Iterator[tuple[int, str]]:
-    r"""Yield the lines that are not blank, from a character on, with their numbers.
-
-    >>> list(numbered_lines("a\n\n\tb \n"))
-    [(1, 'a'), (3, '\tb ')]
-    """
-    number, counted = 1, 0
-    for line in _LINE.finditer(text, start):
-        begin = max(start, text.rfind("\n", counted, line.start()) + 1)
-        number += text.count("\n", counted, begin)
-        counted = line.end()
-        yield number, text[begin:counted]
-
-
-def suffix(path: FilePath) -> str:
-    """Return the ending that shows a file's format: `.gr` for `Rome.GR.gz`."""
-    return os.path.splitext(_name(path).removesuffix(".gz"))[1]
-
-
-def _name(path: FilePath) -> str:
-    return checked_path(path).lower()
 
 
 def read_table(path: FilePath, wanted: Sequence[Column]) -> Table:

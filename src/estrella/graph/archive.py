@@ -19,8 +19,7 @@ from typing import Any
 import numpy as np
 
 from estrella.core.errors import InputError, checked_path
-from estrella.core.files import replacing, writing
-from estrella.core.table import FilePath
+from estrella.core.files import FilePath, replacing, writing
 from estrella.graph.arrays import Array
 
 VERSION = 1

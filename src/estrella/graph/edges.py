@@ -6,7 +6,8 @@ from typing import Any, TypeAlias
 from estrella.core.columns import Column
 from estrella.core.costs import Cost
 from estrella.core.errors import InputError, brief
-from estrella.core.table import FilePath, read_table
+from estrella.core.files import FilePath
+from estrella.core.table import read_table
 
 Node: TypeAlias = Any
 """Any hashable value."""

@@ -10,9 +10,9 @@ import numpy as np
 from estrella.core.costs import Cost, checked_cost, exactly
 from estrella.core.display import Displayed
 from estrella.core.errors import InputError, brief, did_you_mean, refuse_unknown
+from estrella.core.files import FilePath
 from estrella.core.problem import MISSING, Heuristic, Problem
 from estrella.core.result import Result, Stats, count
-from estrella.core.table import FilePath
 from estrella.core.views import View
 from estrella.engine.api import solve
 from estrella.engine.batch import route_each

@@ -1,27 +1,19 @@
-"""Grids and their scenarios in files: Moving AI, images, `.npy` and CSV."""
+"""Grids in files: Moving AI, images, `.npy` and CSV."""
 
 import math
 import re
 import warnings
 from collections.abc import Sequence
 from itertools import islice
-from typing import NamedTuple
 
 import numpy as np
 
 from estrella.core.errors import InputError, brief
 from estrella.core.extras import extra
+from estrella.core.files import FilePath, numbered_lines, opened, read_text, suffix
 from estrella.core.numerals import is_number, read_numbers
 from estrella.core.result import count, show
-from estrella.core.table import (
-    FilePath,
-    Row,
-    numbered_lines,
-    opened,
-    read_text,
-    split_line,
-    suffix,
-)
+from estrella.core.table import Row, split_line
 from estrella.graph.arrays import Array
 
 MAX_CELLS = 8192 * 8192
@@ -29,18 +21,8 @@ MAX_CSV_BYTES = 32 << 20
 MAX_MOVING_AI_BYTES = 128 << 20
 
 IMAGES = (
-    ".png",
-    ".pgm",
-    ".pbm",
-    ".ppm",
-    ".bmp",
-    ".gif",
-    ".jpg",
-    ".jpeg",
-    ".tif",
-    ".tiff",
-)
-SCENARIOS = ".scen", ".3dscen"
+    ".png", ".pgm", ".pbm", ".ppm", ".bmp", ".gif", ".jpg", ".jpeg", ".tif", ".tiff",
+)  # fmt: skip
 
 _IMAGE_FORMATS = "PNG", "PPM", "BMP", "GIF", "JPEG", "TIFF"
 _GROUND, _WALLS = ".GS", "@OTW"
@@ -54,15 +36,6 @@ _COMMENT = re.compile(r"#+ +\w")  # But not #DIV/0!
 _WORD = re.compile(r"[^\W\d]{2}")
 _CORNERS = "", "#", "row", "rows", "index", "id", "y"
 """What a header says above a column of row labels."""
-
-
-class Scenario(NamedTuple):
-    """A query, its published length, and the line of the file that it is on."""
-
-    start: tuple[int, ...]
-    goal: tuple[int, ...]
-    length: float
-    line: int
 
 
 def read_arrays(path: FilePath) -> dict[str, Array]:
@@ -85,41 +58,6 @@ def read_arrays(path: FilePath) -> dict[str, Array]:
         f"Cannot tell what {path} holds: a grid's file ends in .map, .3dmap, .npy, "
         ".csv, .png or .pgm, and a ROS map, for RobotMap, in .yaml."
     )
-
-
-def read_scenarios(path: FilePath, shape: Sequence[int] = ()) -> list[Scenario]:
-    """Read a Moving AI `.scen` or `.3dscen` file. Cells are as `Grid` indexes them.
-
-    With the `shape` of a map, a file that cannot be for that map is refused.
-    """
-    solid = suffix(path) == ".3dscen"
-    misfit = InputError(f"{path} is for another map than this, of shape {shape}.")
-    if shape and len(shape) != 2 + solid:
-        raise misfit
-    text, scenarios = read_text(path, MAX_CSV_BYTES), []
-    # In three dimensions the map's name comes after the version.
-    skipped = 1 + solid if re.match(r"\s*version\b", text, re.IGNORECASE) else 0
-    for line, row in islice(numbered_lines(text), skipped, None):
-        words = row.replace(",", ".").split()
-        try:
-            if solid:
-                x, y, z, to_x, to_y, to_z = map(int, words[:-2])
-                length = float(words[-2])
-                scenarios.append(Scenario((x, y, z), (to_x, to_y, to_z), length, line))
-            else:
-                width, height, x, y, to_x, to_y = map(int, words[2:-1][-6:])
-                scenarios.append(Scenario((y, x), (to_y, to_x), float(words[-1]), line))
-        except ValueError:
-            form = "x y z x y z length ratio"
-            form = form if solid else "bucket map width height x y x y length"
-            raise InputError(
-                f"{path}, line {line}: expected '{form}', not {brief(row.strip())}."
-            ) from None
-        if shape and not solid and tuple(shape) != (height, width):
-            raise misfit
-    if not scenarios:
-        raise InputError(f"{path} has no scenarios.")
-    return scenarios
 
 
 def read_image(path: FilePath) -> tuple[Array, int, Array]:

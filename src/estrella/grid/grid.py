@@ -8,9 +8,9 @@ import numpy as np
 
 from estrella.core.display import Displayed
 from estrella.core.errors import InputError, brief, refuse_unknown
+from estrella.core.files import FilePath
 from estrella.core.problem import MISSING, Heuristic, Problem
 from estrella.core.result import Result, Stats
-from estrella.core.table import FilePath
 from estrella.core.views import Map
 from estrella.engine.api import solve
 from estrella.engine.batch import route_each

@@ -3,7 +3,7 @@
 import os
 
 from estrella.core.display import PICTURES
-from estrella.core.table import FilePath
+from estrella.core.files import FilePath
 
 EXPORTS = ".geojson", ".gpx", *PICTURES
 """The suffixes of the files that routes can be written to."""

@@ -11,9 +11,8 @@ import numpy as np
 
 from estrella.core.display import draw
 from estrella.core.errors import InputError, brief, checked_path
-from estrella.core.files import write
+from estrella.core.files import FilePath, write
 from estrella.core.result import Result
-from estrella.core.table import FilePath
 from estrella.core.text import jsonable
 from estrella.roads import EXPORTS
 

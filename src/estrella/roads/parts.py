@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from estrella.core.errors import InputError
-from estrella.core.table import FilePath
+from estrella.core.files import FilePath
 from estrella.graph import archive
 from estrella.graph.arrays import Array
 from estrella.graph.network import Network

@@ -12,9 +12,9 @@ import numpy as np
 from estrella.core.costs import checked_cost
 from estrella.core.display import Displayed
 from estrella.core.errors import InputError, brief, choice, refuse_unknown
+from estrella.core.files import FilePath
 from estrella.core.problem import Heuristic, Problem
 from estrella.core.result import Result, Stats, Status, count
-from estrella.core.table import FilePath
 from estrella.core.views import Map
 from estrella.engine.api import solve
 from estrella.engine.batch import route_each

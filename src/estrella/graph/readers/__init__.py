@@ -5,7 +5,7 @@ import warnings
 from typing import Any
 
 from estrella.core.errors import InputError
-from estrella.core.table import FilePath, suffix
+from estrella.core.files import FilePath, suffix
 from estrella.graph.edgelist import EdgeList
 from estrella.graph.edges import checked_direction
 from estrella.graph.readers.converters import Weight, from_networkx, from_scipy

@@ -11,7 +11,8 @@ import numpy as np
 
 from estrella.core.columns import LATITUDES, LONGITUDES, Column, frame_columns
 from estrella.core.errors import InputError, brief
-from estrella.core.table import FilePath, read_table, suffix
+from estrella.core.files import FilePath, suffix
+from estrella.core.table import read_table
 from estrella.graph.edgelist import EdgeList
 from estrella.graph.edges import NODE_NAMES, Node
 from estrella.graph.readers.arrays import first

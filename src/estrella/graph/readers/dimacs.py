@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from estrella.core.errors import InputError, brief
+from estrella.core.files import FilePath, read_text
 from estrella.core.result import count
-from estrella.core.table import FilePath, read_text
 from estrella.graph.edgelist import EdgeList
 from estrella.graph.readers.arrays import cost_array, first
 

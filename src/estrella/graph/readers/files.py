@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from estrella.core.table import FilePath, suffix
+from estrella.core.files import FilePath, suffix
 
 
 def edge_file(path: FilePath) -> FilePath:

@@ -7,8 +7,9 @@ import numpy as np
 
 from estrella.core.columns import choose_columns
 from estrella.core.errors import InputError, brief
+from estrella.core.files import FilePath, pieces
 from estrella.core.numerals import read_numbers
-from estrella.core.table import FilePath, pieces, tidied
+from estrella.core.table import tidied
 from estrella.graph.edgelist import EdgeList
 from estrella.graph.edges import weight_column
 from estrella.graph.readers.arrays import cost_array, numbered

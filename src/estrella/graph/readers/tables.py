@@ -9,7 +9,8 @@ import numpy as np
 
 from estrella.core.columns import Column, frame_columns
 from estrella.core.errors import InputError, brief
-from estrella.core.table import FilePath, read_table
+from estrella.core.files import FilePath
+from estrella.core.table import read_table
 from estrella.graph.edgelist import EdgeList
 from estrella.graph.edges import Node, checked_direction, edge_columns
 from estrella.graph.readers.arrays import (

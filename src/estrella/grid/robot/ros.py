@@ -9,7 +9,7 @@ import numpy as np
 
 from estrella.core.errors import InputError, brief, choice
 from estrella.core.extras import extra
-from estrella.core.table import FilePath, read_text
+from estrella.core.files import FilePath, read_text
 from estrella.graph.arrays import Array
 from estrella.grid.files import read_image
 from estrella.grid.robot.frame import Frame, measure
