@@ -35,7 +35,7 @@ def report_each(
         in_turn: Answer one line at a time, on this thread.
         so_far: Gives the best answer to a question that Ctrl-C has cut short.
     """
-    keep, out, statuses = found is not None, sys.stdout, set()
+    keep, printer = found is not None, _Printer(lines, options, found)
     if keep and options.checkpoint is not None:
         raise InputError("A checkpoint keeps no paths for --output; use --json.")
 
@@ -46,7 +46,7 @@ def report_each(
 
     with ExitStack() as stack:
         stack.enter_context(prints_aside(options.json))
-        known: dict[int, Reply | Exception] = {}
+        known = printer.known
         if options.checkpoint is not None:
             name = fingerprint(options.identity(), lines, world)
             journal = stack.enter_context(Checkpoint(options.checkpoint, "batch", name))
@@ -62,34 +62,50 @@ def report_each(
             stays=lambda line: in_turn or runs_users_python(line[1]),
         )
         outcomes = stack.enter_context(closing(batch.outcomes()))
-        unprinted = dict(lines)
-
-        @stack.push
-        def salvage(kind: type[BaseException] | None, *_: object) -> None:
-            """After Ctrl-C, print what there is of the other lines' answers."""
+        try:
+            for number, _ in lines:
+                while number not in known:
+                    place, new = next(outcomes)
+                    known[left[place][0]] = new
+                    if options.checkpoint is not None and isinstance(new, Reply):
+                        journal.add([left[place][0], new.status, new.text, new.notes])
+                batch.hide_progress()
+                printer.show(number)
+        except KeyboardInterrupt:
             batch.hide_progress()
-            for number in unprinted if kind is KeyboardInterrupt else ():
-                if isinstance(finished := known.get(number), Reply):
-                    finished.show(out)
-                elif best := so_far(unprinted[number]):
-                    reply(best, options, number).show(out)
+            printer.salvage(so_far)
+            raise
+    return next((s for s in _WORST_FIRST if s in printer.statuses), ExitStatus.SOLVED)
 
-        for number, _ in lines:
-            while number not in known:
-                place, new = next(outcomes)
-                known[left[place][0]] = new
-                if options.checkpoint is not None and isinstance(new, Reply):
-                    journal.add([left[place][0], new.status, new.text, new.notes])
-            batch.hide_progress()
-            del unprinted[number]
-            if isinstance(ready := known.pop(number), Exception):
-                complain(ready, f"{options.file}, line {number}: ")
-                statuses.add(ExitStatus.BAD_INPUT)
-                continue
-            statuses.add(ready.show(out))
-            if found is not None and ready.result:
-                found.append(ready.result)
-    return next((s for s in _WORST_FIRST if s in statuses), ExitStatus.SOLVED)
+
+class _Printer:
+    """Holds the answers that have come, until it is their turn to be printed."""
+
+    def __init__(
+        self, lines: Sequence[Line], options: Options, found: list[Result] | None
+    ) -> None:
+        self.known: dict[int, Reply | Exception] = {}
+        self.statuses: set[ExitStatus] = set()
+        self._unprinted, self._options, self._found = dict(lines), options, found
+        self._out = sys.stdout
+
+    def show(self, number: int) -> None:
+        del self._unprinted[number]
+        if isinstance(ready := self.known.pop(number), Exception):
+            complain(ready, f"{self._options.file}, line {number}: ")
+            self.statuses.add(ExitStatus.BAD_INPUT)
+            return
+        self.statuses.add(ready.show(self._out))
+        if self._found is not None and ready.result:
+            self._found.append(ready.result)
+
+    def salvage(self, so_far: Callable[[Any], Answer | None]) -> None:
+        """After Ctrl-C, print what there is of the other lines' answers."""
+        for number, question in self._unprinted.items():
+            if isinstance(finished := self.known.get(number), Reply):
+                finished.show(self._out)
+            elif best := so_far(question):
+                reply(best, self._options, number).show(self._out)
 
 
 def _replies(journal: Checkpoint) -> dict[int, Reply]:
