@@ -110,7 +110,7 @@ def test_without_a_picture_a_notebook_gets_harmless_text(monkeypatch, tmp_path):
     assert shown(BOARD).any()
     monkeypatch.setitem(sys.modules, "PIL.Image", None)
     assert str(BOARD) in BOARD._repr_html_()
-    with pytest.raises(es.InputError, match="pip install pillow$"):
+    with pytest.raises(es.InputError, match=r"pip install pillow$"):
         es.solve(BOARD).draw(tmp_path / "a.png")
 
 

@@ -76,7 +76,7 @@ def test_a_bad_file(tmp_path, name, text, message):
 
 def test_a_missing_extra_names_its_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "osmium", None)
-    with pytest.raises(es.InputError, match="pip install osmium$"):
+    with pytest.raises(es.InputError, match=r"pip install osmium$"):
         es.RoadMap.read(VILLAGE)
 
 
