@@ -79,6 +79,8 @@ class Contraction:
     needed: Any
     """The places in the pool of the pairs of arcs that need a shortcut."""
     order: Any
+    two_way: bool
+    """Whether each arc has an equal opposite, so that one witness serves both ways."""
     needed_count: int = 0
     queued: int = 0
     contracted: int = 0
@@ -139,13 +141,15 @@ class Contraction:
         tail, _, before = pool[entering]
         bound = -inf
         for leaving in self.graph.places(2 * node + OUT):
-            if pool[leaving][0] != tail:
+            if self.is_asked(tail, pool[leaving][0]):
                 bound = max(bound, before + pool[leaving][2])
         witnesses.clear()
         witnesses.relax(tail, 0.0, NO_NODE)
         give_up = self.work + min(_EFFORT_PER_PAIR * self.pairs(node), _MOST_EFFORT)
         for leaving in self.graph.places(2 * node + OUT):
             head, _, after = pool[leaving]
+            if not self.is_asked(tail, head):
+                continue
             cost = before + after
             reach = cost - self.look_back(head, node, cost)
             while witnesses.least() <= reach and self.work < give_up:
@@ -153,8 +157,17 @@ class Contraction:
                     break
                 self.widen(node, bound)
             if cost < witnesses.g(head):
-                self.needed[self.needed_count] = entering, leaving
-                self.needed_count += 1
+                self.need(entering, leaving)
+                if self.two_way:
+                    back = self.graph.find(2 * node + IN, head)
+                    self.need(back, self.graph.find(2 * node + OUT, tail))
+
+    def is_asked(self, tail: int, head: int) -> bool:
+        return head > tail if self.two_way else head != tail
+
+    def need(self, entering: int, leaving: int) -> None:
+        self.needed[self.needed_count] = entering, leaving
+        self.needed_count += 1
 
     def look_back(self, head: int, avoided: int, cost: float) -> float:
         """Try the arcs into `head` for a witness; return the least that one costs."""

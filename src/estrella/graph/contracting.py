@@ -93,7 +93,16 @@ def _start(arcs: Arcs) -> Contraction:
         levels=np.zeros(size, "i4"),
         needed=np.empty(MOST_PAIRS, "i8, i8"),
         order=np.empty(size, "i4"),
+        two_way=_is_two_way(tails, heads, costs),
     )
+
+
+def _is_two_way(tails: Array, heads: Array, costs: Array) -> bool:
+    """Tell whether each arc has an opposite of the same cost."""
+    forth = np.argsort(tails.astype("i8") << 32 | heads, kind="stable")
+    back = np.argsort(heads.astype("i8") << 32 | tails, kind="stable")
+    pairs = (tails, heads), (heads, tails), (costs, costs)
+    return all((one[forth] == other[back]).all() for one, other in pairs)
 
 
 def _with_room(array: Array, used: int) -> Array:
