@@ -160,7 +160,7 @@ class Distances(dict[State, Cost]):
 def distances(problem: Problem, **limits: Unpack[Keywords]) -> Distances:
     """Return the least cost from the start to each state within `max_cost`.
 
-    The goal and the heuristic play no part.
+    The goal and the heuristic play no part. With `trace=True`, the dict has a `trace`.
 
     Raises:
         LimitError: Another limit struck first.
