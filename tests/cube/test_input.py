@@ -71,7 +71,7 @@ def test_notation(text, moves):
         ("R2'2", "character 4"),
         ("Mw", "'w'"),
         ("1. R U\n2. F", "'2', at character 8"),
-        ({"R", "U"}, "must be text"),
+        ({"R"}, "must be text"),
         ("3Rw", "'3'"),
         ("R (U F", "'(', at character 3 of the scramble, is never closed"),
         ("[R, U", "never closed"),
