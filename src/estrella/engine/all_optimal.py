@@ -16,7 +16,7 @@ from estrella.engine.budget import Budget, Keywords
 from estrella.engine.cheapest import CheapestSteps
 from estrella.engine.domain import Domain
 from estrella.engine.interpreted import checked_steps
-from estrella.engine.plans import general_plan, traced_plan
+from estrella.engine.plans import best_plan
 from estrella.engine.statespace import Exploration, StateSpace
 
 _ROUNDING_MARGIN = 1000
@@ -48,11 +48,7 @@ def _one_optimum(problem: Problem, budget: Budget) -> tuple[Result, bool]:
     """Return a proved answer, and whether the heuristic is to be trusted."""
     result = None
     if problem.admissible:
-        if isinstance(problem, Domain):
-            plan = traced_plan if budget.events else type(problem).plan
-            result = plan(problem, budget, True, None)
-        else:
-            result = general_plan(problem, budget, optimal=True)
+        result = best_plan(problem, budget, optimal=True)
         budget.earlier = result.stats
     guided = result is not None and (result.optimal or not result)
     if result is None or not guided:

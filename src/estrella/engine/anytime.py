@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from time import perf_counter
 from typing import Unpack
 
-from estrella.core.problem import Problem, no_heuristic
+from estrella.core.problem import Problem
 from estrella.core.result import Result, Status
 from estrella.engine import methods
 from estrella.engine.attempt import Attempt, require_problem
 from estrella.engine.budget import Budget, Keywords
-from estrella.engine.domain import Domain
+from estrella.engine.domain import Domain, has_own_heuristic
 from estrella.engine.plans import cheaper_than, general_plan, improving, traced_plan
 
 _GRACE_SECONDS, _GRACE_SHARE = 0.05, 0.25
@@ -95,8 +95,7 @@ def _is_conclusive(report: Result) -> bool:
 
 def _reports(problem: Problem, budget: Budget) -> Iterator[Result | None]:
     """Yield the quick answers and then an exact search's, with None before a wait."""
-    is_built_in = isinstance(problem, Domain) and not problem.own_heuristic
-    in_doubt = not is_built_in and problem.heuristic is not no_heuristic
+    in_doubt = has_own_heuristic(problem)
     best, refuted = math.inf, False
     for report in _quick_answers(problem, budget):
         yield report

@@ -21,7 +21,7 @@ from estrella.engine.driver import Driver
 from estrella.engine.encoding import Purpose
 from estrella.engine.memory import DICT_ITEM_BYTES
 from estrella.engine.parallel.team import TEAM_OPTIONS, Team
-from estrella.engine.plans import general_plan, traced_plan
+from estrella.engine.plans import best_plan
 from estrella.engine.search import Search
 
 _SOLVE_OPTIONS = ["optimal", "table_limit", *TEAM_OPTIONS, *Keywords.__annotations__]
@@ -65,12 +65,10 @@ def solve(
     team = Team(problem, workers, executor, checkpoint)
     tables = parse_limit(table_limit, "table_limit")
     with Budget(limits, trace) as budget, team.serving(budget):
+        result = best_plan(problem, budget, optimal, tables)
         if isinstance(problem, Domain):
-            plan = traced_plan if budget.events else type(problem).plan
-            result = plan(problem, budget, optimal, tables)
             result.subject = problem
-            return budget.finish(result)
-        return budget.finish(general_plan(problem, budget, optimal))
+        return budget.finish(result)
 
 
 def astar(problem: Problem, weight: Cost = 1.0, **limits: Unpack[Keywords]) -> Result:

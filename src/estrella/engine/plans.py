@@ -23,6 +23,16 @@ _TRACED_SHARE = 0.25
 """Of a time limit, so that asking for a trace does not cost the answer."""
 
 
+def best_plan(
+    problem: Problem, budget: Budget, optimal: bool, table_limit: int | None = None
+) -> Result:
+    """Run a domain's own plan, or else the general one."""
+    if not isinstance(problem, Domain):
+        return general_plan(problem, budget, optimal)
+    plan = traced_plan if budget.events else type(problem).plan
+    return plan(problem, budget, optimal, table_limit)
+
+
 def general_plan(problem: Problem, budget: Budget, optimal: bool) -> Result:
     """Run A*, and if it runs out of memory, go on with an algorithm that cannot."""
     if not optimal:

@@ -15,6 +15,7 @@ from estrella.algorithms.growth import Contour, Doubling
 from estrella.algorithms.idastar import IDAStar
 from estrella.core.costs import Cost
 from estrella.core.errors import InputError
+from estrella.core.files import writing
 from estrella.engine.budget import Budget
 from estrella.engine.checkpoint import Checkpoint
 from estrella.engine.fingerprint import fingerprint
@@ -90,11 +91,8 @@ class Journal:
             if _number(each["proved"]) >= bound
         }
         record = {"lower_bound": _plain(bound), "contours": self._contours}
-        try:
+        with writing(self._file.name):
             self._file.replace([record | {"seal": _seal(record)}])
-        except OSError as error:
-            name = self._file.name
-            raise InputError(f"Cannot write {name}: {error.strerror}.") from None
         now = perf_counter()
         self._due = now + max(SAVE_SECONDS, _SEARCH_TO_SAVE * (now - began))
 
