@@ -22,7 +22,7 @@ import estrella as es
 from estrella.cli import places
 from estrella.cli.questions import Form
 from estrella.core.sizes import parse_size
-from estrella.engine.checkpoint import Checkpoint
+from estrella.engine.scaling.checkpoint import Checkpoint
 from estrella.graph import archive
 from estrella.graph.edges import read_estimates
 from estrella.graph.readers import read_points

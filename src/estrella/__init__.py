@@ -17,7 +17,7 @@ from estrella.engine.api import (
     solve,
     uniform_cost,
 )
-from estrella.engine.batch import solve_many
+from estrella.engine.scaling.batch import solve_many
 from estrella.engine.search import Search
 from estrella.tiles import SlidingPuzzle
 

@@ -11,9 +11,9 @@ from estrella.cli.options import Options
 from estrella.cli.questions import Line
 from estrella.core.errors import InputError
 from estrella.core.result import Result, Stats
-from estrella.engine.batch import Batch, runs_users_python
-from estrella.engine.checkpoint import Checkpoint
-from estrella.engine.fingerprint import fingerprint
+from estrella.engine.scaling.batch import Batch, runs_users_python
+from estrella.engine.scaling.checkpoint import Checkpoint
+from estrella.engine.scaling.fingerprint import fingerprint
 
 _WORST_FIRST = (ExitStatus.BAD_INPUT, ExitStatus.STOPPED, ExitStatus.NO_SOLUTION)
 

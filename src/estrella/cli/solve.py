@@ -17,8 +17,8 @@ from estrella.core.files import read_text
 from estrella.core.problem import Problem
 from estrella.core.result import Result
 from estrella.core.text import written
-from estrella.engine.crew import outcome
-from estrella.engine.fingerprint import is_users
+from estrella.engine.scaling.crew import outcome
+from estrella.engine.scaling.fingerprint import is_users
 
 _SCRIPTS = Form(read_text, lambda text: ".py" in text, "script|path|file|problem")
 

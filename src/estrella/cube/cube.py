@@ -27,7 +27,7 @@ from estrella.engine.domain import Domain
 from estrella.engine.encoding import Encoding, Purpose, Route
 from estrella.engine.interpreted import Interpreted
 from estrella.engine.plans import general_plan, tightening
-from estrella.engine.pool import checked_workers
+from estrella.engine.scaling.pool import checked_workers
 from estrella.tables.watch import OutOfTimeError, Watch
 
 METRICS = "half", "quarter"

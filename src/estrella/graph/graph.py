@@ -15,8 +15,8 @@ from estrella.core.problem import MISSING, Heuristic, Problem
 from estrella.core.result import Result, Stats, count
 from estrella.core.views import View
 from estrella.engine.api import solve
-from estrella.engine.batch import route_each
-from estrella.engine.pool import checked_workers
+from estrella.engine.scaling.batch import route_each
+from estrella.engine.scaling.pool import checked_workers
 from estrella.graph import archive, readers
 from estrella.graph.arguments import listed, paired
 from estrella.graph.arrays import Array, fits_a_float

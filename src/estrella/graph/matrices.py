@@ -9,7 +9,7 @@ import numpy as np
 
 from estrella.algorithms.containers.arcs import Arcs
 from estrella.algorithms.hierarchy import Summits, Upward
-from estrella.engine.crew import in_threads
+from estrella.engine.scaling.crew import in_threads
 from estrella.graph.arrays import END, Array, Ends, compiled, compress, offsets
 from estrella.graph.workspace import Workspace
 

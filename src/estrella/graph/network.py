@@ -18,10 +18,10 @@ from estrella.core.errors import InputError
 from estrella.core.result import Result, Stats, Status
 from estrella.engine import api
 from estrella.engine.attempt import no_solution
-from estrella.engine.batch import route_each
 from estrella.engine.budget import Budget, Limits
-from estrella.engine.crew import in_threads
 from estrella.engine.driver import START_UP_SECONDS
+from estrella.engine.scaling.batch import route_each
+from estrella.engine.scaling.crew import in_threads
 from estrella.graph import geometry, index, matrices
 from estrella.graph.arrays import (
     END,

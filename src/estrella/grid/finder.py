@@ -13,9 +13,9 @@ from estrella.core.clock import clock
 from estrella.core.errors import InputError, LimitError
 from estrella.core.result import Result, Stats, Status
 from estrella.engine.attempt import no_solution
-from estrella.engine.batch import route_each
 from estrella.engine.budget import Budget
-from estrella.engine.crew import in_threads
+from estrella.engine.scaling.batch import route_each
+from estrella.engine.scaling.crew import in_threads
 from estrella.graph.arrays import Array, compiled
 from estrella.graph.index import reporting
 from estrella.graph.path import Path

@@ -13,9 +13,9 @@ from estrella.core.problem import MISSING, Heuristic, Problem
 from estrella.core.result import Result, Stats
 from estrella.core.views import Map
 from estrella.engine.api import solve
-from estrella.engine.batch import route_each
 from estrella.engine.budget import Budget, Limits, events_to_keep, whole_number
-from estrella.engine.pool import checked_workers
+from estrella.engine.scaling.batch import route_each
+from estrella.engine.scaling.pool import checked_workers
 from estrella.graph import archive
 from estrella.graph.arguments import flag, paired
 from estrella.graph.arrays import Array, under

@@ -17,8 +17,8 @@ from estrella.core.problem import Heuristic, Problem
 from estrella.core.result import Result, Stats, Status, count
 from estrella.core.views import Map
 from estrella.engine.api import solve
-from estrella.engine.batch import route_each
-from estrella.engine.pool import checked_workers
+from estrella.engine.scaling.batch import route_each
+from estrella.engine.scaling.pool import checked_workers
 from estrella.graph.arrays import Array
 from estrella.roads.export import export
 from estrella.roads.fringe import NO_WAY_IN, NO_WAY_OUT

@@ -18,7 +18,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from estrella.core.primitives import popcount
-from estrella.engine.pool import cores
+from estrella.engine.scaling.pool import cores
 from estrella.tables.watch import Watch
 
 Words: TypeAlias = NDArray[np.int64]

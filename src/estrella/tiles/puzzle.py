@@ -19,7 +19,7 @@ from estrella.engine.domain import Domain
 from estrella.engine.encoding import Encoding, Purpose
 from estrella.engine.interpreted import Interpreted
 from estrella.engine.plans import general_plan, improving, tightening
-from estrella.engine.pool import checked_workers
+from estrella.engine.scaling.pool import checked_workers
 from estrella.tables.climb import within_memory
 from estrella.tables.watch import OutOfTimeError, Watch
 from estrella.tiles import plan

@@ -17,10 +17,10 @@ from estrella.core.costs import Cost
 from estrella.core.errors import InputError
 from estrella.core.files import writing
 from estrella.engine.budget import Budget
-from estrella.engine.checkpoint import Checkpoint
-from estrella.engine.fingerprint import fingerprint
 from estrella.engine.parallel.subtrees import Subtrees, clear
 from estrella.engine.parallel.tasks import name_tree
+from estrella.engine.scaling.checkpoint import Checkpoint
+from estrella.engine.scaling.fingerprint import fingerprint
 
 if TYPE_CHECKING:
     from estrella.engine.parallel.driver import SharingDriver

@@ -141,7 +141,7 @@ def _fill(vector: Any, rows: Any) -> None:
 
 
 def _name(step: Step) -> str:
-    from estrella.engine.fingerprint import fingerprint
+    from estrella.engine.scaling.fingerprint import fingerprint
 
     return fingerprint(step[0], step[1])[:_NAME_LENGTH]
 

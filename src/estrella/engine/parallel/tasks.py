@@ -71,7 +71,7 @@ def name_tree(problem: Problem, encoding: Encoding) -> str:
     """
     from importlib.metadata import version
 
-    from estrella.engine.fingerprint import fingerprint
+    from estrella.engine.scaling.fingerprint import fingerprint
 
     space = type(encoding.space).__name__
     if isinstance(encoding, Interpreted):

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Self
 from estrella.core.errors import InputError
 from estrella.core.problem import Problem
 from estrella.engine.budget import Budget
-from estrella.engine.pool import Pool
+from estrella.engine.scaling.pool import Pool
 
 if TYPE_CHECKING:
     from estrella.engine.parallel.driver import SharingDriver
@@ -47,8 +47,8 @@ class Team:
     def serving(self, budget: Budget) -> Self:
         """Open the checkpoint, and join a budget."""
         if self._path is not None:
-            from estrella.engine.fingerprint import fingerprint
             from estrella.engine.parallel.journal import Journal
+            from estrella.engine.scaling.fingerprint import fingerprint
 
             if budget.events:
                 raise InputError("A traced search cannot have a checkpoint.")

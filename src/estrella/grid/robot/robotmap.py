@@ -14,8 +14,8 @@ from estrella.core.problem import MISSING, Heuristic, Problem
 from estrella.core.result import Result, Stats, Status
 from estrella.core.views import Map
 from estrella.engine.api import solve
-from estrella.engine.batch import route_each
 from estrella.engine.budget import Limits
+from estrella.engine.scaling.batch import route_each
 from estrella.graph import archive
 from estrella.graph.arguments import flag, listed, paired
 from estrella.graph.arrays import Array

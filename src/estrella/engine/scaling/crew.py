@@ -8,7 +8,7 @@ from time import perf_counter
 from typing import Any, TypeAlias
 
 from estrella.core.halt import halted
-from estrella.engine.pool import Pool
+from estrella.engine.scaling.pool import Pool
 
 Job: TypeAlias = Callable[[int], Any]
 

@@ -16,10 +16,10 @@ from estrella.core.sizes import parse_size
 from estrella.engine.api import solve
 from estrella.engine.attempt import require_problem
 from estrella.engine.budget import Budget, Keywords
-from estrella.engine.crew import Crew, Processes, Threads, outcome
 from estrella.engine.domain import Domain
-from estrella.engine.pool import Pool, Share
 from estrella.engine.progress import Display
+from estrella.engine.scaling.crew import Crew, Processes, Threads, outcome
+from estrella.engine.scaling.pool import Pool, Share
 
 _OPTIONS = ["optimal", "table_limit", "workers", "executor", *Keywords.__annotations__]
 _LEAST_NATIVE_SECONDS = 200e-6

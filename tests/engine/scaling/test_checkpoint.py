@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 import estrella as es
-from estrella.engine.checkpoint import Checkpoint
-from estrella.engine.fingerprint import fingerprint
+from estrella.engine.scaling.checkpoint import Checkpoint
+from estrella.engine.scaling.fingerprint import fingerprint
 
 SCRIPT = """
 import collections, dataclasses, functools, re, time, numpy as np, estrella as es
@@ -45,10 +45,8 @@ def of_script(text, monkeypatch):
 
 
 def test_a_fingerprint_is_the_same_in_every_process():
-    code = (
-        SCRIPT
-        + "import estrella.engine.fingerprint as f; print(f.fingerprint(problem))"
-    )
+    code = SCRIPT + "import estrella.engine.scaling.fingerprint as f\n"
+    code += "print(f.fingerprint(problem))"
     printed = {
         subprocess.check_output(
             [sys.executable, "-c", code], env=os.environ | {"PYTHONHASHSEED": seed}

@@ -15,11 +15,11 @@ import numpy as np
 import pytest
 
 import estrella as es
-from estrella.engine.parcel import pack
-from estrella.engine.pool import Pool
+from estrella.engine.scaling.parcel import pack
+from estrella.engine.scaling.pool import Pool
 from estrella.tiles.patterns import database, ladder
 
-EXAMPLES = Path(__file__).parents[2] / "examples"
+EXAMPLES = Path(__file__).parents[3] / "examples"
 
 
 def doubling(goal=100, **options):
@@ -143,7 +143,7 @@ def test_limits_hold_for_each_problem_and_memory_is_shared(monkeypatch):
         given.append(memory_limit)
         return es.solve(problem)
 
-    monkeypatch.setattr("estrella.engine.batch.solve", solve)
+    monkeypatch.setattr("estrella.engine.scaling.batch.solve", solve)
     es.solve_many([doubling()] * 2, memory_limit=10**8, workers=4)
     es.solve_many([doubling()] * 2, memory_limit=10**8)
     assert given == [5 * 10**7] * 2 + [10**8] * 2

@@ -11,7 +11,7 @@ from estrella.core.errors import InputError, brief
 from estrella.engine.budget import whole_number
 
 if TYPE_CHECKING:
-    from estrella.engine.parcel import Parcel
+    from estrella.engine.scaling.parcel import Parcel
 
 MOST_THREADS = 1024
 
@@ -90,7 +90,7 @@ class Pool:
         """
         if self.shared:
             return self.executor.submit(task, cargo, *args)
-        from estrella.engine.parcel import Parcel
+        from estrella.engine.scaling.parcel import Parcel
 
         if self._parcel is None or self._parcel[0] is not cargo:
             self._parcel = cargo, Parcel(cargo)

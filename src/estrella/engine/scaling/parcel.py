@@ -15,7 +15,7 @@ from typing import Any
 import cloudpickle
 
 from estrella.core.errors import InputError
-from estrella.engine.fingerprint import CACHED_FUNCTION, is_users
+from estrella.engine.scaling.fingerprint import CACHED_FUNCTION, is_users
 
 _LIGHT = 1 << 16
 """More bytes than this go only to a worker that has said that it lacks them."""

@@ -1,0 +1,1 @@
+"""Work beyond one thread or one run: pools, batches and checkpoints."""
