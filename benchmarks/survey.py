@@ -16,6 +16,7 @@ from time import perf_counter
 import estrella as es
 from benchmarks import samples
 from benchmarks.tools import python, with_peak_memory
+from estrella.engine import driver
 
 SIZES = {"tiny": 100, "usual": 10_000, "ten times": 100_000}
 LIMIT = {"time_limit": 0.2}
@@ -99,10 +100,14 @@ def row(name, cells):
 
 
 def searches_on(kind):
-    problems = [samples.PROBLEMS[kind](size) for size in SIZES.values()]
-    es.solve(problems[0]), es.astar(problems[0])  # Tables take longer than the limit.
+    """Time a tiny problem as a new process meets it, and the others once compiled."""
+    tiny, *larger = map(samples.PROBLEMS[kind], SIZES.values())
+    es.solve(tiny), es.astar(tiny)  # Tables take longer than the limit.
+    fresh = {name: cell(search, tiny) for name, search in SEARCHES.items()}
+    driver.START_UP_SECONDS = 0
     for name, search in SEARCHES.items():
-        row(f"{kind}: {name}", [cell(search, problem) for problem in problems])
+        cells = [cell(search, problem, rounds=2) for problem in larger]
+        row(f"{kind}: {name}", [fresh[name], *cells])
 
 
 def methods_of(kind):
