@@ -52,24 +52,33 @@ def cube(options):
 
 @needs_data
 def dask(options):
-    """Two Dask workers against two threads, on a 24-puzzle, for about a minute."""
+    """Dask against two threads, on a 15-puzzle with Manhattan distance."""
+    boards, _ = read_boards(options.data / "puzzles" / "fifteen_80.txt")
+    against_dask(blank_first(boards[1], heuristic="manhattan"), 76, processes=[2])
+
+
+@needs_data
+def dask_with_tables(options):
+    """Dask against two threads, on a 24-puzzle. Each process has its own tables."""
+    puzzle, _ = published(options, "korf_felner_24.txt", 3)
+    against_dask(puzzle, 95, processes=[2, 1])
+
+
+def against_dask(puzzle, bound, processes):
     from distributed import Client, LocalCluster
 
-    puzzle, _ = published(options, "korf_felner_24.txt", 3)
-
     def seconds(**how):
-        run = contours(es.idastar, puzzle, options.dask_bound, **how)
-        return race({"": run}, 1)[""]
+        es.idastar(puzzle, time_limit=5, **how)  # Kernels and tables are loaded.
+        return race({"": contours(es.idastar, puzzle, bound, **how)}, 1)[""]
 
     threads = seconds(workers=2)  # First, lest the scheduler compete for the GIL.
-    shape = {"n_workers": 2, "threads_per_worker": 1, "memory_limit": 0}
-    with (
-        LocalCluster(**shape, host="127.0.0.1", dashboard_address=None) as cluster,
-        Client(cluster) as client,
-    ):
-        es.idastar(puzzle, executor=client, time_limit=10)  # The workers load tables.
-        remote = seconds(executor=client)
-    print(f"Threads {threads:.1f} s, Dask {remote:.1f} s: {remote / threads - 1:+.1%}")
+    print(f"Threads: {threads:.1f} s")
+    for count in processes:
+        shape = {"n_workers": count, "threads_per_worker": 2 // count}
+        local = {"host": "127.0.0.1", "dashboard_address": None, "memory_limit": 0}
+        with LocalCluster(**shape, **local) as cluster, Client(cluster) as client:
+            remote = seconds(executor=client)
+        print(f"Dask, {shape}: {remote:.1f} s, {remote / threads - 1:+.1%}")
 
 
 @needs_data
@@ -161,10 +170,4 @@ def simulate(work, workers, cuts):
     return now
 
 
-def add_options(parser):
-    parser.add_argument(
-        "--dask-bound", type=int, default=95, help="the max_cost of scaling.dask"
-    )
-
-
-PARTS = fifteen, twenty_four, cube, dask, simulation
+PARTS = fifteen, twenty_four, cube, dask, dask_with_tables, simulation

@@ -7,8 +7,6 @@ PARTS = 4
 
 _PLENTY = 4
 """Sets of subtrees for each worker, beyond which there is no more cutting."""
-_AGE_SHARE = 1 / 32
-"""The last task of a contour keeps all others waiting, so none is a larger share."""
 
 
 class Pace(NamedTuple):
@@ -16,6 +14,8 @@ class Pace(NamedTuple):
 
     shortest: float
     longest: float
+    share: float
+    """Of a contour's time so far. Its last task keeps all other workers waiting."""
     handling: float
     """About how long a task occupies the client, which must keep up with them all."""
     depth: int
@@ -26,13 +26,13 @@ class Pace(NamedTuple):
         shortest = max(self.shortest, 2 * self.handling * min(unfinished, workers))
         if self.depth > 1 and unfinished < workers * self.depth:
             return shortest, PARTS  # Some worker is idle, or soon will be.
-        seconds = max(shortest, min(age * _AGE_SHARE, self.longest))
+        seconds = max(shortest, min(age * self.share, self.longest))
         return (
             seconds,
             PARTS if self.depth > 1 and unfinished < workers * _PLENTY else 1,
         )
 
 
-ALONE = Pace(shortest=0.1, longest=0.1, handling=0, depth=1)
-THREADS = Pace(shortest=0.005, longest=0.25, handling=0.001, depth=2)
-REMOTE = Pace(shortest=0.05, longest=2, handling=0.004, depth=2)
+ALONE = Pace(shortest=0.1, longest=0.1, share=0, handling=0, depth=1)
+THREADS = Pace(shortest=0.005, longest=0.25, share=1 / 32, handling=0.001, depth=2)
+REMOTE = Pace(shortest=0.1, longest=2, share=1 / 8, handling=0.004, depth=2)
