@@ -49,7 +49,8 @@ def main():
     parser.add_argument("names", nargs="*", help=", ".join(parts))
     parser.add_argument("--data", type=Path, help="the folder of published instances")
     for suite in SUITES.values():
-        suite.add_options(parser)
+        if hasattr(suite, "add_options"):
+            suite.add_options(parser)
     options = parser.parse_args()
     if unknown := set(options.names) - {*SUITES, *parts}:
         parser.error(f"there is no part named {min(unknown)}")

@@ -105,8 +105,4 @@ def all_optimal(options):
         print(f"{name}: {shown} paths of {steps} steps, {perf_counter() - began:.2f} s")
 
 
-def add_options(parser):
-    pass
-
-
 PARTS = [growth, anytime, all_optimal]

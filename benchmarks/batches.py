@@ -8,10 +8,6 @@ from benchmarks.tools import race
 WORKERS = {"1 worker": 1, "2 workers": 2, "default": None}
 
 
-def add_options(parser):
-    pass
-
-
 def compare(title, run, rounds=5):
     """Time `run(workers)`, which returns a total that must not depend on them."""
     run(1)

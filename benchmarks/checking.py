@@ -48,8 +48,4 @@ def too_large(options):
     )
 
 
-def add_options(parser):
-    pass
-
-
 PARTS = [eight_puzzle, too_large]

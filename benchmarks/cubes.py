@@ -93,8 +93,4 @@ def measure(name, solve, peer=None, size=3):
     return mean
 
 
-def add_options(parser):
-    pass
-
-
 PARTS = [fast, within_20, quarter_turns, pocket, builds]

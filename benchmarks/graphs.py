@@ -267,8 +267,4 @@ def growth(options):
         )
 
 
-def add_options(parser):
-    pass
-
-
 PARTS = [exact, unprepared, prepared, matrix_and_updates, growth]

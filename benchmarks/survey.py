@@ -167,8 +167,4 @@ def commands(options):
         row(command, [*cells, f"{peak / 1e6:.0f} MB"])
 
 
-def add_options(parser):
-    pass
-
-
 PARTS = [searches, maps, readers, commands]
