@@ -68,7 +68,3 @@ def stepping(options):
 
 
 PARTS = [stepping]
-
-
-def add_options(parser):
-    """It has none."""

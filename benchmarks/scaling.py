@@ -54,7 +54,7 @@ def cube(options):
 def dask(options):
     """Dask against two threads, on a 15-puzzle with Manhattan distance."""
     boards, _ = read_boards(options.data / "puzzles" / "fifteen_80.txt")
-    against_dask(blank_first(boards[1], heuristic="manhattan"), 76, processes=[2])
+    against_dask(blank_first(boards[0], heuristic="manhattan"), 74, processes=[2])
 
 
 @needs_data
