@@ -18,7 +18,7 @@ def crumbs(monkeypatch):
     monkeypatch.setattr(tasks, "_SEARCH_TO_LOAD", 0)
     for name in "ALONE", "THREADS", "REMOTE":
         depth = getattr(pace, name).depth
-        monkeypatch.setattr(pace, name, pace.Pace(0, 0, 0, depth))
+        monkeypatch.setattr(pace, name, pace.Pace(0, 0, 0, 0, depth))
 
 
 @pytest.fixture
