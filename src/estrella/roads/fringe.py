@@ -53,7 +53,7 @@ def find_fringe(
     size = len(states.junction)
     part = components(size, states.tail, states.head, "strong")
     sizes = np.bincount(part)
-    core = ((sizes >= min(sizes.max(), MANY)) & (sizes > FEW))[part]
+    core = ((sizes >= min(int(sizes.max()), MANY)) & (sizes > FEW))[part]
     flaws = ISLAND * _islands(links, barriers)
     if core.any():
         leads_out = _reached(core, states.head, states.tail)[states.after]

@@ -125,12 +125,15 @@ def _parts(value: Any) -> Any:
 
 
 def _function(function: FunctionType) -> Any:
-    if str(function.__module__).partition(".")[0] == "estrella":
+    package = str(function.__module__).partition(".")[0]
+    if package == "estrella":
         return function.__qualname__
     cells = [cell.cell_contents for cell in function.__closure__ or () if _full(cell)]
     own = function.__code__, function.__defaults__, function.__kwdefaults__, cells
     if not is_users(function.__globals__):
-        return own
+        # Bytecode changes with Python's version, but its own functions' meaning stays.
+        is_pythons = function.__globals__.get("__name__") in sys.stdlib_module_names
+        return (package, function.__qualname__, cells) if is_pythons else own
     uses, space = sorted(set(_names(function.__code__))), function.__globals__
     read = [(name, space[name]) for name, free in uses if free and name in space]
     modules = []
