@@ -12,11 +12,11 @@ import estrella as es
 from estrella.cli import places
 from estrella.cli.answers import Answer, check_ends, report
 from estrella.cli.batch import report_each
-from estrella.cli.options import Options, given, option, parse_cost, switch
+from estrella.cli.options import Options, option, parse_cost, switch
 from estrella.cli.output import Output, check_output, spare_map
 from estrella.cli.questions import Form, Line
 from estrella.core.display import draw
-from estrella.core.errors import InputError
+from estrella.core.errors import InputError, given
 from estrella.core.files import suffix
 from estrella.core.result import Result, show
 

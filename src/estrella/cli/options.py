@@ -13,7 +13,7 @@ from typer import Option
 
 from estrella.cli.console import tell
 from estrella.core.costs import checked_cost
-from estrella.core.errors import InputError, brief, choice
+from estrella.core.errors import InputError, brief, choice, given
 from estrella.core.extras import extra
 from estrella.core.problem import Problem
 from estrella.core.result import Result
@@ -215,11 +215,6 @@ class Options:
             culprit = name if name == "greedy" else "a --weight above 1"
             raise InputError(f"--optimal cannot be promised with {culprit}.")
         return name
-
-
-def given(**settings: Any) -> dict[str, Any]:
-    """Return the options that were not left out."""
-    return {name: value for name, value in settings.items() if value is not None}
 
 
 def parse_cost(text: str) -> int | float | str:

@@ -13,11 +13,11 @@ from estrella.cli import kept, places
 from estrella.cli.answers import Answer, check_ends, report
 from estrella.cli.batch import report_each
 from estrella.cli.console import tell
-from estrella.cli.options import Options, given, option, switch
+from estrella.cli.options import Options, option, switch
 from estrella.cli.output import check_output
 from estrella.cli.questions import filled_lines
 from estrella.core.display import PICTURES, draw
-from estrella.core.errors import InputError, brief
+from estrella.core.errors import InputError, brief, given
 from estrella.core.files import FilePath
 from estrella.core.result import Result
 from estrella.roads import EXPORTS, is_osm

@@ -10,10 +10,10 @@ from typer import Argument, Option
 
 import estrella as es
 from estrella.cli import places
-from estrella.cli.options import Options, given, option
+from estrella.cli.options import Options, option
 from estrella.cli.route import estimates_for
 from estrella.cli.solve import load_problem
-from estrella.core.errors import InputError
+from estrella.core.errors import InputError, given
 from estrella.core.problem import Problem
 
 

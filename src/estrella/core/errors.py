@@ -4,6 +4,7 @@ import difflib
 import os
 import reprlib
 from collections.abc import Collection, Iterable
+from typing import Any
 
 
 class InputError(ValueError):
@@ -52,6 +53,11 @@ def checked_path(path: object) -> str:
     if not isinstance(name, str) or "\0" in name:
         raise InputError(f"Expected the path of a file, not {brief(path)}.")
     return name
+
+
+def given(**settings: Any) -> dict[str, Any]:
+    """Return the options that were not left out."""
+    return {name: value for name, value in settings.items() if value is not None}
 
 
 def did_you_mean(word: object, known: Iterable[object]) -> str:

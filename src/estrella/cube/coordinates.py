@@ -33,6 +33,11 @@ def undo(turn: int) -> int:
     return turn + 2 - turn % 3 * 2
 
 
+def may_follow(last: int, turn: int) -> bool:
+    """Turns about one axis commute, so they are tried in one order only: U before D."""
+    return last >= NO_TURN or last // 3 not in (turn // 3, turn // 3 + 3)
+
+
 def turn_costs(metric: str) -> Turns:
     """Return what each turn costs."""
     return (1, 2 if metric == "quarter" else 1, 1) * 6

@@ -21,6 +21,7 @@ from estrella.cube.coordinates import (
     NO_TURN,
     TWIST,
     Array,
+    may_follow,
     quartet,
 )
 from estrella.cube.cubies import EDGE_FACELETS, TURNS, Cubies
@@ -164,8 +165,7 @@ def _follow(last: int, turn: int, metric: str) -> int:
     """Allow one way to turn an axis: U before D, and as quarters, U U for U2."""
     if last == turn and metric == "quarter" and turn % 3 == 0:
         return turn + 1
-    is_needless = last != NO_TURN and last // 3 in (turn // 3, turn // 3 + 3)
-    return -1 if is_needless else turn
+    return turn if may_follow(last, turn) else -1
 
 
 def _position(cubies: Cubies, size: int) -> Position:

@@ -24,6 +24,7 @@ MAX_NODES = 1_200_000_000
 """Node numbers are 32 bits, and an index has at most 2**31 slots."""
 
 _FIRST_ROOM = 1024
+_WORDS_A_LINE = 8
 _SLOTS_PER_NODE = 1.6
 _REHASH_STRETCH = 1 << 21  # A few milliseconds, so that Ctrl-C gets through.
 
@@ -50,9 +51,13 @@ def array_of(items: list[Any]) -> Any:
 
 def empty_slots(states: int) -> Any:
     """Return the slots of an `Index` for so many states, each group in a cache line."""
-    length = (int(states * _SLOTS_PER_NODE) // GROUP + 1) * GROUP
-    slots = np.zeros(length + GROUP, np.int64)
-    return slots[-slots.ctypes.data // slots.itemsize % GROUP :][:length]
+    return aligned((int(states * _SLOTS_PER_NODE) // GROUP + 1) * GROUP)
+
+
+def aligned(length: int) -> Any:
+    """Return so many words of 0, the first of which begins a cache line."""
+    words = np.zeros(length + _WORDS_A_LINE, np.int64)
+    return words[-words.ctypes.data // words.itemsize % _WORDS_A_LINE :][:length]
 
 
 class Arrays:

@@ -6,8 +6,11 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Self
 
 from estrella.core.halt import heed
+from estrella.engine.budget import Budget
+from estrella.engine.progress import Display
 
 _loading = threading.RLock()
 
@@ -29,6 +32,12 @@ class Watch:
     deadline: float = math.inf
     progress: bool = False
     workers: int | None = None
+
+    @classmethod
+    def over(cls, budget: Budget) -> Self:
+        """Keep to a search's limits, with bars if it has a progress display."""
+        shown = isinstance(budget.progress, Display)
+        return cls(budget.deadline, shown, budget.workers)
 
     def seconds_left(self) -> float:
         """Return the time until the deadline."""

@@ -21,7 +21,6 @@ from estrella.cube.twophase.tables import LARGE_BYTES
 from estrella.engine import methods
 from estrella.engine.attempt import Attempt, no_solution
 from estrella.engine.budget import Budget
-from estrella.engine.progress import Display
 from estrella.tables import climb
 from estrella.tables.watch import OutOfTimeError, Watch
 
@@ -43,7 +42,7 @@ def solve(cube: "Cube", budget: Budget, table_limit: int | None) -> Result:
         reason = f"The tables need a table_limit of {show_size(ladder.LEAST_LIMIT)}."
         short_of_memory = bool(ladder.rungs(cube.metric, table_limit))
         return _stopped(budget.out_of_memory() if short_of_memory else reason, budget)
-    watch = Watch(budget.deadline, isinstance(budget.progress, Display), budget.workers)
+    watch = Watch.over(budget)
     left = climb.room(limit) - rungs[-1].design.size
     try:
         quick = twophase.Search(cube, left, watch, budget.max_cost)

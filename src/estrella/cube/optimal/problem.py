@@ -11,7 +11,6 @@ from estrella.cube.optimal.table import Design
 from estrella.engine.budget import Budget
 from estrella.engine.domain import Domain
 from estrella.engine.encoding import Encoding, Purpose, Route
-from estrella.engine.progress import Display
 from estrella.tables.watch import OutOfTimeError, Watch
 
 
@@ -26,9 +25,7 @@ class Shortest(Domain):
         return "cubies", tuple(self.start), self.design.metric
 
     def ready(self, budget: Budget) -> "Shortest | None":
-        watch = Watch(
-            budget.deadline, isinstance(budget.progress, Display), budget.workers
-        )
+        watch = Watch.over(budget)
         try:
             ladder.load(self.design, watch)
         except OutOfTimeError:

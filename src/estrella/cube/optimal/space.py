@@ -25,6 +25,7 @@ from estrella.cube.coordinates import (
     NO_TURN,
     Array,
     conjugate_turns,
+    may_follow,
     turn_costs,
 )
 from estrella.cube.cubies import SOLVED, Cubies
@@ -32,6 +33,7 @@ from estrella.cube.facelets import is_odd
 from estrella.cube.optimal import views
 from estrella.cube.optimal.table import Table
 from estrella.cube.optimal.views import ROW, SLOT_BITS, SLOTS, VIEW_BITS
+from estrella.engine.arrays import aligned
 
 Position: TypeAlias = tuple[int, int, int, int, int, int, int, int]
 """The packed corners and edges; the turns worth trying; the distances of the views;
@@ -213,7 +215,7 @@ def _sum_of_three(nibbles: int) -> int:
 
 def make_space(table: Table, metric: str, start: Cubies) -> CubeSpace:
     """Return the space for one search."""
-    followers = [_set(_may_follow(last, t) for t in ALL_TURNS) for last in ALL_TURNS]
+    followers = [_set(may_follow(last, t) for t in ALL_TURNS) for last in ALL_TURNS]
     followers += [_STOP - 1, _first_turns(start)]
     probe = np.dtype("i8, i4, i4, i4, i4")
     return CubeSpace(
@@ -224,7 +226,7 @@ def make_space(table: Table, metric: str, start: Cubies) -> CubeSpace:
         followers=np.array(followers),
         orders=_orders(),
         affordable=_affordable(metric),
-        surveys=views.aligned(_CHUNK * ROW),
+        surveys=aligned(_CHUNK * ROW),
         probes=np.zeros(_CHUNK, probe),
         entries=np.zeros(_CHUNK, "i8"),
     )
@@ -242,11 +244,6 @@ def _set(members: Iterable[bool]) -> int:
 
 def _axis(turn: int) -> int:
     return turn // 3 % 3
-
-
-def _may_follow(last: int, turn: int) -> bool:
-    """Turns about one axis commute, so they are tried in one order only."""
-    return _axis(turn) != _axis(last) or turn // 3 > last // 3
 
 
 def _first_turns(start: Cubies) -> int:

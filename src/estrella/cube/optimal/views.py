@@ -14,6 +14,7 @@ import numpy as np
 from estrella.cube import geometry
 from estrella.cube.coordinates import NO_TURN, Array
 from estrella.cube.cubies import CORNER_FACELETS, EDGE_FACELETS, SOLVED, TURNS, Cubies
+from estrella.engine.arrays import aligned
 
 # A view leaves out the last place of each kind, which the others determine.
 TWISTS, LAYERS, EDGE_SETS = 3**7, 2**7, 2**11
@@ -91,12 +92,6 @@ def survey_tables() -> tuple[Array, Array]:
     lines = aligned(rows.size)
     lines[:] = rows.ravel()
     return moved.ravel(), lines
-
-
-def aligned(length: int) -> Array:
-    """Return words for rows, each of which is one cache line."""
-    words = np.zeros(length + ROW, "i8")
-    return words[-words.ctypes.data // words.itemsize % ROW :][:length]
 
 
 def _half_row(places: Array, homes: Array, targets: Array) -> Array:

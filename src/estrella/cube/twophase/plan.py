@@ -13,7 +13,6 @@ from estrella.cube.twophase.search import NAME, Search
 from estrella.cube.twophase.tables import SMALL_BYTES
 from estrella.engine.attempt import no_solution
 from estrella.engine.budget import UNLIMITED, Budget
-from estrella.engine.progress import Display
 from estrella.tables import climb
 from estrella.tables.watch import OutOfTimeError, Watch
 
@@ -42,7 +41,7 @@ def solve(cube: "Cube", budget: Budget, table_limit: int | None) -> Result:
         if table_limit is None or table_limit >= SMALL_BYTES:
             reason = budget.out_of_memory()
         return Result(Status.STOPPED, Stats(NAME), reason)
-    watch = Watch(budget.deadline, isinstance(budget.progress, Display), budget.workers)
+    watch = Watch.over(budget)
     try:
         search = Search(cube, limit, watch, budget.max_cost)
     except OutOfTimeError:

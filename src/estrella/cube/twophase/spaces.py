@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from estrella.algorithms.space import Space
 from estrella.core.primitives import select, trailing_zeros
-from estrella.cube.coordinates import ALL_TURNS, DOMINO_TURNS, Array
+from estrella.cube.coordinates import ALL_TURNS, DOMINO_TURNS, Array, may_follow
 from estrella.cube.products import Table
 
 State: TypeAlias = tuple[int, int, int, int, int]
@@ -28,10 +28,8 @@ _SHORTEST_DETOUR = 5
 
 
 def _followers(last: int) -> int:
-    """Return a bit for each turn that is not the same face's, nor U after D."""
-    face = last // 3
-    needless = (face, face - 3) if last < TURNS else ()
-    return sum(1 << turn for turn in ALL_TURNS if turn // 3 not in needless)
+    """Return a bit for each turn that may come next."""
+    return sum(1 << turn for turn in ALL_TURNS if may_follow(last, turn))
 
 
 FOLLOWERS = [_followers(last) for last in range(TURNS + DIRECTIONS)]

@@ -9,7 +9,7 @@ from threading import get_ident
 from time import perf_counter
 from typing import Any, Unpack
 
-from estrella.core.errors import InputError, brief, refuse_unknown
+from estrella.core.errors import InputError, brief, given, refuse_unknown
 from estrella.core.problem import Problem
 from estrella.core.result import Result, Stats
 from estrella.core.sizes import parse_size
@@ -121,7 +121,7 @@ class Batch:
         self._budget = Budget({"memory_limit": memory_limit, "progress": progress})
         self._wary, self._stays = wary or not self._pool.asked, stays
         limit = self._budget.memory_limit
-        self._whole = _given(workers=workers, executor=executor, memory_limit=limit)
+        self._whole = given(workers=workers, executor=executor, memory_limit=limit)
         self._total, self._finished = Stats(""), 0
         self._running: dict[int, Stats] = {}
         self._thread = get_ident()
@@ -165,7 +165,7 @@ class Batch:
             stays = in_turn or (not pool.asked and self._stays(item))
             (own if stays else others).append(number)
         size = max(1, min(pool.workers, len(others)))
-        share = _given(workers=Share(), memory_limit=limit and limit // size)
+        share = given(workers=Share(), memory_limit=limit and limit // size)
         if not pool.shared:
             job = partial(_do_elsewhere, self._search, items, share)
             return own, Processes(pool, job, others)
@@ -226,10 +226,6 @@ def _do_elsewhere(
     search: Callable[..., Any], items: Sequence[Any], share: dict[str, Any], number: int
 ) -> Any:
     return search(items[number], **share)
-
-
-def _given(**keywords: Any) -> dict[str, Any]:
-    return {name: value for name, value in keywords.items() if value is not None}
 
 
 def _sum(work: list[Stats]) -> Stats:
